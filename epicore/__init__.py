@@ -1,0 +1,28 @@
+"""Exponential epi-spline density estimates from a few trials and an expert's soft information."""
+
+from .density import SplineDensity
+from .distribution import Distribution
+from .errors import ConflictError, EpiError, InputError, Mend, SolverError
+from .estimate import Estimate, Outcome
+from .fitting import fit
+from .kde import Kde, ReflectedKde, TransformedKde
+from .mesh import Mesh
+from .observations import Observations
+from .ordered import OrderedMean, fit_ordered, impose_order
+from .statements import (
+    Bounded,
+    Decreasing,
+    DensityAt,
+    Increasing,
+    LogConcave,
+    Mean,
+    Moment,
+    NearReference,
+    Probability,
+    Quantile,
+    Statement,
+    StdDev,
+    Support,
+    Symmetric,
+    Unimodal,
+)

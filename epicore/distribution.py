@@ -1,0 +1,111 @@
+"""SciPy's classic distribution methods, for anything with a density and two tails."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from .errors import InputError
+from .observations import Array
+from .spline import quadrature
+
+Seed = int | np.random.Generator | np.random.RandomState | None
+
+# Quadrature over probabilities from 1e-10 to 1/2, graded towards the tail.
+HALF_LINE = quadrature(expit(np.sinh(np.linspace(-3.85, 0, 40))), 3)
+
+
+class Distribution(ABC):
+    """Methods take a number or an array of any shape, and return the same shape."""
+
+    @abstractmethod
+    def support(self) -> tuple[float, float]: ...
+
+    def quadrature(self) -> tuple[Array, Array]:
+        """Points and their probabilities, for taking expectations."""
+        p, weights = HALF_LINE
+        return np.concatenate([self.ppf(p), self.isf(p)]), np.tile(weights, 2) / weights.sum() / 2
+
+    @abstractmethod
+    def _logpdf(self, x: Array) -> Array: ...
+
+    @abstractmethod
+    def _tail(self, x: Array, upper: bool) -> Array: ...
+
+    @abstractmethod
+    def _invert(self, p: Array, upper: bool) -> Array:
+        """The point with probability p, in (0, 1/2], below it or above it."""
+
+    def logpdf(self, x: ArrayLike) -> Any:
+        return self._on_support(self._logpdf, x, -np.inf, -np.inf)
+
+    def pdf(self, x: ArrayLike) -> Any:
+        return np.exp(self.logpdf(x))
+
+    def cdf(self, x: ArrayLike) -> Any:
+        return self._on_support(lambda inside: self._tail(inside, False), x, 0, 1)
+
+    def sf(self, x: ArrayLike) -> Any:
+        return self._on_support(lambda inside: self._tail(inside, True), x, 1, 0)
+
+    def ppf(self, q: ArrayLike) -> Any:
+        return self._quantile(q, upper=False)
+
+    def isf(self, q: ArrayLike) -> Any:
+        return self._quantile(q, upper=True)
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Any:
+        legacy = isinstance(random_state, np.random.RandomState)
+        generator: Any = random_state if legacy else np.random.default_rng(random_state)  # type: ignore[arg-type]
+        return self.ppf(generator.random(size))
+
+    def mean(self) -> float:
+        x, mass = self.quadrature()
+        origin = x[mass.argmax()]  # summing offsets keeps the digits of a narrow density far from zero
+        return float(origin + mass @ (x - origin))
+
+    def var(self) -> float:
+        x, mass = self.quadrature()
+        return float(mass @ (x - self.mean()) ** 2)
+
+    def std(self) -> float:
+        return float(np.sqrt(self.var()))
+
+    def median(self) -> float:
+        return float(self.ppf(0.5))
+
+    def moment(self, order: int) -> float:
+        """The moment about zero."""
+        if order < 0 or order != int(order):
+            raise InputError(f"A moment's order is a whole number from 0 up, not {order}.")
+        x, mass = self.quadrature()
+        return float(mass @ x**order)
+
+    def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
+        """The range that holds this share of the mass, with equal tails."""
+        share = np.asarray(confidence, dtype=float)
+        if ((share < 0) | (share > 1)).any():
+            raise InputError(f"The interval's probability must be from 0 to 1, not {confidence}.")
+        return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
+
+    def _on_support(self, function: Callable[[Array], Array], x: ArrayLike, below: float, above: float) -> Any:
+        values, (lower, upper) = np.asarray(x, dtype=float), self.support()
+        result = np.where(values <= lower, below, np.where(values >= upper, above, np.nan))
+        # The density has a value on a bound, while the tails there are exactly 0 and 1.
+        on_bound = (values == lower) | (values == upper) if below == above else False
+        inside = (((lower < values) & (values < upper)) | on_bound) & np.isfinite(values)
+        result[inside] = function(values[inside])
+        return result[()]
+
+    def _quantile(self, q: ArrayLike, upper: bool) -> Any:
+        p, ends = np.asarray(q, dtype=float), self.support()
+        result = np.where(p == 0, ends[upper], np.where(p == 1, ends[not upper], np.nan))
+        for chosen, side in (((p > 0) & (p <= 0.5), upper), ((p > 0.5) & (p < 1), not upper)):
+            if chosen.any():
+                result[chosen] = np.clip(self._invert(np.minimum(p[chosen], 1 - p[chosen]), side), *ends)
+        return result[()]

@@ -1,0 +1,42 @@
+"""The ways a fit can be refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .statements import Statement
+
+
+class EpiError(Exception):
+    """The root of every error raised here. `statements` holds those at fault, if any."""
+
+    def __init__(self, message: str, statements: Iterable[Statement] = ()) -> None:
+        super().__init__(message)
+        self.statements = tuple(statements)
+
+
+class InputError(EpiError, ValueError):
+    """The data or a statement cannot be used; the message gives the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A change that ends a conflict: swap `old` for `new`, or drop it where `new` is None."""
+
+    old: Statement
+    new: Statement | None
+
+
+class ConflictError(InputError):
+    """No density meets all of `statements`, and none of them can be left out of the clash."""
+
+    def __init__(self, message: str, statements: Iterable[Statement] = (), mend: Mend | None = None) -> None:
+        super().__init__(message, statements)
+        self.mend = mend
+
+
+class SolverError(EpiError, RuntimeError):
+    """The statements show no conflict, but the solver found no density that meets them."""

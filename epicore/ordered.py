@@ -1,0 +1,116 @@
+"""Groups whose means are known to be in order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize_scalar
+
+from .errors import EpiError, InputError
+from .estimate import Estimate
+from .fitting import as_statements, fit
+from .observations import Observations
+from .statements import Mean, Statement
+
+Direction = Literal["increasing", "decreasing"]
+Method = Literal["progressive", "joint"]
+Refit = Callable[[tuple[Statement, ...]], Estimate]
+
+
+class OrderedMean(Mean):
+    """A bound on one group's mean that follows from the order of the groups."""
+
+    quantity = "the mean, to keep the groups in order,"
+
+
+def fit_ordered(
+    groups: Iterable[ArrayLike | Observations] | Mapping[Any, ArrayLike | Observations],
+    soft: Iterable[Statement] = (),
+    *,
+    means: Direction,
+    method: Method = "progressive",
+    gap: float = 0.0,
+    each: Sequence[Iterable[Statement]] | None = None,
+    **options: Any,
+) -> list[Estimate]:
+    """One estimate for each group, with the means in order and at least `gap` apart.
+
+    "progressive" is the thesis's method: each fitted mean bounds the next. "joint" maximises the total
+    likelihood, so that groups in the wrong order meet between their means. `soft` holds for all groups,
+    `each` lists further statements group by group, and `options` go to `fit`.
+    """
+    samples, shared = list(groups.values() if isinstance(groups, Mapping) else groups), as_statements(soft)
+    if each is not None and len(each) != len(samples):
+        raise InputError(f"`each` has {len(each)} lists of statements for {len(samples)} groups.")
+    own = [as_statements(statements) for statements in each or [()] * len(samples)]
+
+    def refit(index: int, extra: tuple[Statement, ...]) -> Estimate:
+        try:
+            return fit(samples[index], shared + own[index] + extra, **options)
+        except EpiError as error:
+            error.args = (f"Group {index + 1}: {error}",)
+            raise
+
+    return impose_order([partial(refit, index) for index in range(len(samples))], means, method, gap)
+
+
+def impose_order(refits: Sequence[Refit], means: Direction, method: Method, gap: float) -> list[Estimate]:
+    """The same, for callers that fit each group themselves: `refit(extra)` adds statements to a group's own."""
+    if means not in ("increasing", "decreasing"):
+        raise InputError(f'The means are "increasing" or "decreasing", not {means!r}.')
+    if method not in ("progressive", "joint"):
+        raise InputError(f'The method is "progressive" or "joint", not {method!r}.')
+    if not 0 <= gap < np.inf:
+        raise InputError(f"The gap between means must be zero or more, not {gap}.")
+    sign = 1 if means == "increasing" else -1
+    if method == "joint":
+        return _jointly(refits, sign, sign * gap * np.arange(len(refits)))
+    estimates = [refit(()) for refit in refits[:1]]
+    for refit in refits[1:]:
+        bound = estimates[-1].mean() + sign * gap
+        estimates.append(refit((OrderedMean(lower=bound) if sign > 0 else OrderedMean(upper=bound),)))
+    return estimates
+
+
+def _jointly(refits: Sequence[Refit], sign: int, offsets: Any) -> list[Estimate]:
+    """Pool adjacent violators: a run of groups in the wrong order shares the level that costs it least."""
+    free = [refit(()) for refit in refits]
+    natural = np.array([estimate.mean() for estimate in free]) - offsets
+    allowed = np.array([_mean_range(estimate) for estimate in free]).reshape(-1, 2) - offsets[:, None]
+
+    def pinned(index: int, level: float) -> Estimate:
+        return refits[index]((OrderedMean(level + offsets[index], level + offsets[index]),))
+
+    def best_level(block: list[int]) -> float:
+        low = max(natural[block].min(), allowed[block, 0].max())
+        high = min(natural[block].max(), allowed[block, 1].min())
+
+        def cost(share: float) -> float:
+            level, total = low + share * (high - low), 0.0
+            for index in block:
+                try:
+                    total += pinned(index, level).cost
+                except EpiError:  # out of this group's reach: lead the search back towards its own mean
+                    total += 1e12 * (1 + abs(level - natural[index]) / (high - low))
+            return total
+
+        if low >= high:
+            return float(low)
+        return float(low + minimize_scalar(cost, bounds=(0, 1), options={"xatol": 1e-3}).x * (high - low))
+
+    blocks = [([index], level) for index, level in enumerate(natural)]
+    while any(wrong := [sign * (after[1] - before[1]) < 0 for before, after in pairwise(blocks)]):
+        runs = np.split(np.arange(len(blocks)), np.flatnonzero(~np.array(wrong)) + 1)
+        pools = [[index for member in run for index in blocks[member][0]] for run in runs]
+        blocks = [blocks[run[0]] if len(run) == 1 else (pool, best_level(pool)) for run, pool in zip(runs, pools, strict=True)]
+    return [free[index] if len(block) == 1 else pinned(index, level) for block, level in blocks for index in block]
+
+
+def _mean_range(estimate: Estimate) -> tuple[float, float]:
+    ranges = [estimate.support(), *(each.bounds for each in estimate.statements if isinstance(each, Mean))]
+    return max(lower for lower, _ in ranges), min(upper for _, upper in ranges)
