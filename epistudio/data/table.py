@@ -1,0 +1,100 @@
+"""A table exactly as it was read: named columns of text, and each row's number in the file."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from epicore import InputError
+
+
+class Question(InputError):
+    """The file can be read in more than one way. `option` names the setting that settles it."""
+
+    def __init__(self, message: str, option: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`above` holds the lines over the header. In a `continental` file, 1.234 may mean a thousand and more."""
+
+    cells: pa.Table
+    rows: NDArray[np.int64]
+    source: str = ""
+    above: tuple[str, ...] = ()
+    continental: bool = False
+
+    @classmethod
+    def of(cls, columns: dict[str, list[str]], source: str = "") -> Table:
+        cells = pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
+        return cls(cells, np.arange(len(cells)) + 2, source)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells.column_names)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column(self, name: str) -> pa.Array:
+        if name not in self.names:
+            raise InputError(f"There is no column named “{name}”. The columns are: {', '.join(self.names)}.")
+        return self.cells[name].combine_chunks()
+
+    def find(self, name: str) -> str:
+        """The column that a user means by `name`, whatever its letter case."""
+        matches = [each for each in self.names if each.casefold() == name.strip().casefold()]
+        return matches[0] if len(matches) == 1 else name
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """SHA-256 of the column names and cells, so the same table from any file format has the same one."""
+        digest = hashlib.sha256(json.dumps(self.names).encode())
+        for name in self.names:
+            whole = pa.LargeListArray.from_arrays([0, len(self)], self.column(name))
+            digest.update(pc.binary_join(whole, "\0")[0].as_buffer())
+            digest.update(b"\1")
+        return digest.hexdigest()
+
+    @property
+    def _notes(self) -> dict[str, Any]:
+        return {"source": self.source, "above": list(self.above), "continental": self.continental}
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._notes, "rows": self.rows.tolist(), "columns": self.cells.to_pydict()}
+
+    @classmethod
+    def from_json(cls, saved: Any) -> Table:
+        try:
+            cells, rows = cls.of(saved["columns"]).cells, np.array(saved["rows"], dtype=np.int64)
+            table = cls(cells, rows, str(saved["source"]), tuple(map(str, saved["above"])), bool(saved["continental"]))
+        except (KeyError, TypeError, AttributeError, OverflowError, pa.ArrowException) as error:
+            raise ValueError(f"the table is damaged ({error})") from None
+        if rows.shape != (len(cells),) or any(column.null_count for column in cells.columns):
+            raise ValueError("the table has missing cells or row numbers")
+        return table
+
+    def to_arrow(self) -> bytes:
+        """Arrow's stream format, with the row numbers as the last column."""
+        whole = self.cells.append_column("", pa.array(self.rows)).replace_schema_metadata({"notes": json.dumps(self._notes)})
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, whole.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
+            writer.write(whole)
+        return bytes(sink.getvalue())
+
+    @classmethod
+    def from_arrow(cls, saved: bytes) -> Table:
+        whole = pa.ipc.open_stream(saved).read_all()
+        notes, last = json.loads(whole.schema.metadata[b"notes"]), whole.num_columns - 1
+        cells = whole.remove_column(last).replace_schema_metadata()
+        return cls(cells, whole[last].to_numpy(), notes["source"], tuple(notes["above"]), notes["continental"])

@@ -1,0 +1,1 @@
+"""Statistics beyond the solver."""

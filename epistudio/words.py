@@ -1,0 +1,42 @@
+"""Numbers as people read them."""
+
+from __future__ import annotations
+
+from math import floor, isfinite, log10
+
+
+def _decimals(step: float) -> int:
+    return -floor(log10(step)) if 0 < step and isfinite(step) else 3
+
+
+def round_to(value: float, step: float) -> float:
+    """`value` rounded to the decimal place of `step`'s first digit."""
+    return round(float(value), _decimals(step)) + 0.0
+
+
+def number(value: float | None, spread: float, digits: int = 3) -> str:
+    """`value` with as many decimals as give `spread` this many digits, so that a column lines up."""
+    if value is None or not isfinite(value):
+        return "–"
+    decimals = _decimals(spread) + digits - 1
+    if abs(value) < spread / 100 and value:
+        decimals = min(max(decimals, _decimals(abs(value)) + 1), decimals + 3)
+    return f"{value:.{digits + 1}g}" if decimals > 9 or abs(value) > 1e12 else f"{value:z,.{max(decimals, 0)}f}"
+
+
+def percent(share: float) -> str:
+    """Never rounds a chance to a certainty."""
+    if not 0.001 <= share <= 0.999:
+        return f"{share:.0%}" if share in (0, 1) else "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.0%}" if 0.05 <= share <= 0.95 else f"{share:.1%}"
+
+
+def frequency(chance: float) -> str:
+    """0.05 as "1 in 20"."""
+    if chance > 0.4:
+        return f"{round(10 * chance)} in 10"
+    return "less than 1 in 10,000" if chance < 1e-4 else f"1 in {float(f'{1 / chance:.2g}'):,.0f}"
+
+
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
