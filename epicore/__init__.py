@@ -1,5 +1,6 @@
 """Exponential epi-spline density estimates from a few trials and an expert's soft information."""
 
+from .bands import Uncertainty, pool_uncertainty, uncertainty, uncertainty_ordered
 from .density import SplineDensity
 from .distribution import Distribution
 from .errors import ConflictError, EpiError, InputError, Mend, SolverError
@@ -9,6 +10,7 @@ from .kde import Kde, ReflectedKde, TransformedKde
 from .mesh import Mesh
 from .observations import Observations
 from .ordered import OrderedMean, fit_ordered, impose_order
+from .pooling import Pool, pool
 from .statements import (
     Bounded,
     Decreasing,
@@ -26,3 +28,4 @@ from .statements import (
     Symmetric,
     Unimodal,
 )
+from .tolerance import tolerance_factor, tolerance_interval, trials_needed

@@ -90,7 +90,9 @@ class _Cells:
         self.means = tuple(np.clip(np.array([-4, 4]) * widest / frame.scale, edges[0], edges[-1]))
 
         elastic, strict = [np.zeros(len(width))], []
-        constraints = [self.unit @ self.variable == 1] + [self.variable == self.variable[::-1]] * (domain.mirror is not None)
+        constraints = [self.unit @ self.variable == 1] + [self.variable == self.variable[::-1]] * (
+            domain.mirror is not None
+        )
         mean, second = self.first * self.unit @ self.variable, self.second * self.unit @ self.variable
         self.largest_variance = np.inf
         for condition in conditions:
@@ -147,7 +149,9 @@ class _Cells:
                     self.problem.solve(solver=cp.CLARABEL)
             except cp.SolverError:
                 return True
-            if self.variable.value is None or self.problem.value > (SLACK if self.problem.status == cp.OPTIMAL else 1e-2):
+            if self.variable.value is None or self.problem.value > (
+                SLACK if self.problem.status == cp.OPTIMAL else 1e-2
+            ):
                 continue
             mass = self.unit * self.variable.value
             mean = float(self.first @ mass)

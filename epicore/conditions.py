@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,16 @@ from .observations import Array
 TOLERANCE = 2e-6
 
 
-class Probe(NamedTuple):
-    """A density, with points and probabilities that integrate every condition accurately."""
+@dataclass(frozen=True)
+class Probe:
+    """A density, with points and probabilities that integrate accurately across the `breaks`."""
 
     density: SplineDensity
-    x: Array
-    mass: Array
+    breaks: Array
+
+    @cached_property
+    def quadrature(self) -> tuple[Array, Array]:
+        return self.density.quadrature(self.breaks)
 
 
 class Landmark(NamedTuple):
@@ -52,9 +57,10 @@ class Average:
     breaks: tuple[float, ...] = ()
 
     def miss(self, probe: Probe) -> float:
-        values = self.function(probe.x)
+        x, mass = probe.quadrature
+        values = self.function(x)
         gaps = [sign * (values - bound) for sign, bound in ((-1, self.lower), (1, self.upper)) if np.isfinite(bound)]
-        return max((float(probe.mass @ gap / (probe.mass @ np.abs(gap) + 1e-300)) for gap in gaps), default=0.0)
+        return max((float(mass @ gap / (mass @ np.abs(gap) + 1e-300)) for gap in gaps), default=0.0)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,9 @@ def refuse_conflict(
 def _limit(statement: Any, data_only: SplineDensity, holds: Callable[[Statement], bool]) -> _Limit | None:
     """Bisect for the nearest bound at which `statement` can hold."""
     if isinstance(statement, NearReference):
-        return _bisect(statement, statement.max_kl, max(statement.max_kl, 0.1), lambda kl: replace(statement, max_kl=kl), holds)
+        return _bisect(
+            statement, statement.max_kl, max(statement.max_kl, 0.1), lambda kl: replace(statement, max_kl=kl), holds
+        )
     lower, upper = statement.bounds
     if lower < upper and np.isfinite(statement.bounds).all():
         too_high = holds(replace(statement, lower=None))
@@ -73,14 +75,21 @@ def _limit(statement: Any, data_only: SplineDensity, holds: Callable[[Statement]
 
     def move(value: float) -> Statement:
         value = float(np.clip(value, *statement.possible))
-        return replace(statement, **dict.fromkeys(["lower", "upper"] if lower == upper else ["lower" if too_high else "upper"], value))
+        return replace(
+            statement,
+            **dict.fromkeys(["lower", "upper"] if lower == upper else ["lower" if too_high else "upper"], value),
+        )
 
     size = abs(statement.achieved(data_only) - start) or abs(start) or 1.0
     return _bisect(statement, start, sign * size / 2, move, holds)
 
 
 def _bisect(
-    statement: Statement, start: float, step: float, move: Callable[[float], Statement], holds: Callable[[Statement], bool]
+    statement: Statement,
+    start: float,
+    step: float,
+    move: Callable[[float], Statement],
+    holds: Callable[[Statement], bool],
 ) -> _Limit | None:
     near, far = start, next((start + step * 4**k for k in range(7) if holds(move(start + step * 4**k))), None)
     if far is None:

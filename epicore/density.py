@@ -36,28 +36,35 @@ class _Table(NamedTuple):
 class SplineDensity(Distribution):
     """The spline lives in the frame's standard coordinates; the domain and all the methods are in the user's."""
 
-    _basis: Basis
-    _coefficients: Array
-    _frame: Frame
-    _domain: Domain
+    basis: Basis
+    coefficients: Array
+    frame: Frame
+    domain: Domain
 
     @cached_property
     def _table(self) -> _Table:
-        edges = self._cells(self._basis.slopes(self._coefficients))
+        edges = self._cells(self.basis.slopes(self.coefficients))
         nodes, weights = quadrature(edges, ORDER)
-        s = self._basis.values(self._coefficients, nodes)
+        s = self.basis.values(self.coefficients, nodes)
         mass = weights * np.exp(s.min() - s)
-        coefficients = self._coefficients + (np.log(mass.sum()) - s.min())
-        x, mass = self._frame.x(nodes), mass / mass.sum()
+        coefficients = self.coefficients + (np.log(mass.sum()) - s.min())
+        x, mass = self.frame.x(nodes), mass / mass.sum()
         x.flags.writeable = mass.flags.writeable = False
         cells = mass.reshape(-1, ORDER).sum(axis=1)
         below, above = np.cumsum(np.append(0.0, cells)), np.cumsum(np.append(0.0, cells[::-1]))[::-1]
         return _Table(coefficients, edges, x, mass, below, above)
 
+    def __post_init__(self) -> None:
+        self.coefficients.flags.writeable = self.basis.knots.flags.writeable = False
+
+    def on(self, basis: Basis) -> Array:
+        """The coefficients of nearly the same spline on another basis in the same frame."""
+        return self.basis.transfer(self.coefficients, basis)
+
     def to_text(self) -> str:
         """The density as JSON, which `from_text` reads back exactly."""
-        spline = {"knots": self._basis.knots.tolist(), "coefficients": self._coefficients.tolist()}
-        return json.dumps({**spline, "frame": astuple(self._frame), "support": self.support()})
+        spline = {"knots": self.basis.knots.tolist(), "coefficients": self.coefficients.tolist()}
+        return json.dumps({**spline, "frame": astuple(self.frame), "support": self.support()})
 
     @staticmethod
     def from_text(text: str) -> SplineDensity:
@@ -71,7 +78,7 @@ class SplineDensity(Distribution):
         return density
 
     def _cells(self, slopes: Array) -> Array:
-        knots, (lower, upper) = self._basis.knots, self._frame.z(np.array(self.support()))
+        knots, (lower, upper) = self.basis.knots, self.frame.z(np.array(self.support()))
         first = max(lower, knots[0] + UNDERFLOW / slopes[0]) if slopes[0] < 0 else lower
         last = min(upper, knots[-1] + UNDERFLOW / slopes[-1]) if slopes[-1] > 0 else upper
         if not np.isfinite([first, last, slopes.sum()]).all():
@@ -81,14 +88,14 @@ class SplineDensity(Distribution):
         change = np.maximum(steepness[1:], steepness[:-1]) * (edges[1:] - edges[:-1])
         return subdivide(edges, np.minimum(np.ceil(change / STEEPEST_CELL + 1e-9), 125))
 
-    @property
+    @cached_property
     def knots(self) -> Array:
-        return np.clip(self._frame.x(self._basis.knots), *self.support())
+        return np.clip(self.frame.x(self.basis.knots), *self.support())
 
-    @property
+    @cached_property
     def log_slopes(self) -> Array:
         """The slope of the log density at each knot. It is linear between knots and constant beyond them."""
-        return -self._basis.slopes(self._coefficients) / self._frame.scale
+        return -self.basis.slopes(self.coefficients) / self.frame.scale
 
     def mode(self) -> float:
         """Where the density is highest."""
@@ -99,32 +106,36 @@ class SplineDensity(Distribution):
         return float(candidates[np.argmax(self.logpdf(candidates))])
 
     def support(self) -> tuple[float, float]:
-        return self._domain.lower, self._domain.upper
+        return self.domain.lower, self.domain.upper
 
     def quadrature(self, breaks: ArrayLike = ()) -> tuple[Array, Array]:
         """Points and their probabilities, exact for functions that are smooth between `breaks`."""
         if np.size(breaks) == 0:
             return self._table.x, self._table.mass
-        nodes, weights = quadrature(self._table.edges, ORDER, self._frame.z(np.asarray(breaks, dtype=float)))
-        return self._frame.x(nodes), weights * self._height(nodes)
+        nodes, weights = quadrature(self._table.edges, ORDER, self.frame.z(np.asarray(breaks, dtype=float)))
+        return self.frame.x(nodes), weights * self._height(nodes)
 
     def _height(self, z: Array) -> Array:
-        return np.exp(-self._basis.values(self._table.coefficients, z))
+        return np.exp(-self.basis.values(self._table.coefficients, z))
 
     def _logpdf(self, x: Array) -> Array:
-        return -self._basis.values(self._table.coefficients, self._frame.z(x)) - np.log(self._frame.scale)
+        return -self.basis.values(self._table.coefficients, self.frame.z(x)) - np.log(self.frame.scale)
 
     def _area(self, start: Array, end: Array) -> Array:
         nodes, weights = nodes_between(start, end, ORDER)
         return np.abs((weights * self._height(nodes.ravel()).reshape(nodes.shape)).sum(axis=-1))
 
     def _tail(self, x: Array, upper: bool) -> Array:
-        z = np.clip(self._frame.z(x), self._table.edges[0], self._table.edges[-1])
+        z = np.clip(self.frame.z(x), self._table.edges[0], self._table.edges[-1])
         edge = np.searchsorted(self._table.edges[1:-1], z) + upper
-        return np.minimum((self._table.above if upper else self._table.below)[edge] + self._area(self._table.edges[edge], z), 1)
+        return np.minimum(
+            (self._table.above if upper else self._table.below)[edge] + self._area(self._table.edges[edge], z), 1
+        )
 
     def _invert(self, p: Array, upper: bool) -> Array:
-        edges, tail = (self._table.edges[::-1], self._table.above[::-1]) if upper else (self._table.edges, self._table.below)
+        edges, tail = (
+            (self._table.edges[::-1], self._table.above[::-1]) if upper else (self._table.edges, self._table.below)
+        )
         cell = np.searchsorted(tail, p) - 1
         start, width, wanted = edges[cell], edges[cell + 1] - edges[cell], p - tail[cell]
         # Newton's method on the log of the area, which is close to straight in the log of the distance.
@@ -137,4 +148,4 @@ class SplineDensity(Distribution):
             previous, part = part, np.minimum(part * np.exp(np.clip(miss / rate, -1, 1)), 1)
             if np.abs(part - previous).max() < 1e-8:
                 break
-        return self._frame.x(start + width * part)
+        return self.frame.x(start + width * part)

@@ -14,6 +14,7 @@ from .errors import InputError
 from .observations import Array
 from .spline import quadrature
 
+SLICES = 4096
 Seed = int | np.random.Generator | np.random.RandomState | None
 
 # Quadrature over probabilities from 1e-10 to 1/2, graded towards the tail.
@@ -62,7 +63,18 @@ class Distribution(ABC):
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Any:
         legacy = isinstance(random_state, np.random.RandomState)
         generator: Any = random_state if legacy else np.random.default_rng(random_state)  # type: ignore[arg-type]
-        return self.ppf(generator.random(size))
+        u = np.asarray(generator.random(size))
+        if u.size < 4 * SLICES:
+            return self.ppf(u)
+        # Interpolate in a table of quantiles, and invert exactly only where the table bends: tails and gaps.
+        table = self.ppf(np.clip(np.arange(SLICES + 1), 0.5, SLICES - 0.5) / SLICES)
+        widths = np.diff(table)
+        bends = np.abs(np.gradient(widths)) > 0.05 * widths
+        bends[[0, -1]] = True
+        slices = (place := u * SLICES).astype(np.intp)
+        x, exact = table[slices] + (place - slices) * widths[slices], bends[slices]
+        x[exact] = self.ppf(u[exact])
+        return x
 
     def mean(self) -> float:
         x, mass = self.quadrature()

@@ -30,7 +30,9 @@ def resolve(statements: Sequence[Statement]) -> tuple[Domain, Setters]:
         raise clash(below + above)
     for start, end, statement in holes:
         if lower < start and end < upper:
-            raise InputError("A range inside the support cannot have a chance of exactly zero. Give a small one.", [statement])
+            raise InputError(
+                "A range inside the support cannot have a chance of exactly zero. Give a small one.", [statement]
+            )
 
     mirrors = list({each.center: each for each in statements if isinstance(each, Symmetric)}.values())
     if not mirrors:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from itertools import compress
 from numbers import Real
 from typing import Literal
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import spaces
 from .baseline import smooth
-from .conditions import TOLERANCE, Condition, Probe, breaks_of
+from .conditions import TOLERANCE, Probe, breaks_of
+from .density import SplineDensity
 from .domain import check_inside, resolve
 from .errors import InputError, SolverError
 from .estimate import Estimate
 from .judgement import imagined_sample
 from .mesh import Mesh
-from .observations import Observations
+from .observations import Array, Observations
 from .problem import Problem, Unreachable
 from .sample import Sample
 from .statements import LogConcave, Statement, Symmetric
@@ -42,24 +45,7 @@ def fit(
     The estimate has area one and meets every statement. Otherwise `InputError`, `ConflictError` or
     `SolverError` names the cause.
     """
-    fitter = Fitter(Observations.of(data, resolution), as_statements(soft), smoothing, mesh)
-    if estimate := fitter.attempt(0):
-        return estimate
-    from .conflicts import refuse_conflict  # CVXPY takes a second to import, and few fits need it
-
-    def solvable(statements: tuple[Statement, ...]) -> bool:
-        return Fitter(fitter.observations, statements, smoothing, mesh).attempt(0) is not None
-
-    refuse_conflict(fitter.statements, fitter.unconstrained(), fitter.sample.frame, solvable)
-    for effort in range(1, EFFORTS):
-        if estimate := fitter.attempt(effort):
-            return estimate
-    hint = "Loosen the tightest of them."
-    if LogConcave() in fitter.statements:
-        hint = "Log-concavity is strict and may rule out the rest: try one peak instead."
-    elif fitter.mesh != Mesh() or not fitter.smoothing:
-        hint = "Use the automatic mesh and smoothing, or more segments."
-    raise SolverError(f"The solver did not converge, though the statements show no conflict. {hint}", fitter.statements)
+    return Fitter(data, as_statements(soft), smoothing=smoothing, mesh=mesh, resolution=resolution).fit()
 
 
 def as_statements(soft: Iterable[Statement]) -> tuple[Statement, ...]:
@@ -76,57 +62,106 @@ class Fitter:
     """One fit in progress. The baseline is found once, however many attempts the statements take."""
 
     def __init__(
-        self, observations: Observations, statements: tuple[Statement, ...], smoothing: Smoothing, mesh: Mesh | None
+        self,
+        data: ArrayLike | Observations,
+        statements: tuple[Statement, ...],
+        *,
+        smoothing: Smoothing = "auto",
+        mesh: Mesh | None = None,
+        resolution: float | None = None,
     ) -> None:
         level = 1.0 if smoothing == "auto" else smoothing
         if not isinstance(level, Real) or not (level == 0 or 1e-2 <= level <= 1e2):
             raise InputError(f'Smoothing is "auto", 0, or a factor from 0.01 to 100, not {smoothing!r}.')
-        self.observations, self.statements, self.smoothing, self.mesh = observations, statements, level, mesh or Mesh()
+        self.observations = observations = Observations.of(data, resolution)
+        self.smoothing, self.mesh = float(level), mesh or Mesh()
         self.domain, setters = resolve(statements)
         check_inside(observations, self.domain, setters)
         if len(observations):
             self.sample = Sample.standardise(observations.tally, self.domain, observations.mean)
         else:
             self.sample = imagined_sample(statements, self.domain)
-        self.conditions = [list(each.conditions(self.domain, self.sample.frame)) for each in statements]
-        self.baseline = smooth(self.sample, float(level or 1), self.mesh if level else Mesh())
-        shaping = [each for near, side in zip(self.baseline.layout.nearness, setters, strict=True) if near for each in side]
-        self._built_in = [each in shaping or isinstance(each, Symmetric) for each in statements]
+        self._state(statements)
+        self.baseline = smooth(self.sample, self.smoothing or 1, self.mesh if level else Mesh())
+        self._shaping = [
+            each for near, side in zip(self.baseline.layout.nearness, setters, strict=True) if near for each in side
+        ]
 
-    def unconstrained(self) -> Estimate:
-        basis, coefficients = self.baseline.basis, self.baseline.coefficients
-        return Estimate(basis, coefficients, self.sample.frame, self.domain, self.statements, tuple(self._built_in))
+    def _state(self, statements: tuple[Statement, ...]) -> None:
+        self.statements = statements
+        self._conditions = [list(each.conditions(self.domain, self.sample.frame)) for each in statements]
+        self.all_conditions = [condition for own in self._conditions for condition in own]
+        self._breaks = breaks_of(self.all_conditions)
 
-    def attempt(self, effort: int) -> Estimate | None:
+    def fit(self) -> Estimate:
+        if estimate := self._attempt(0):
+            return estimate
+        from .conflicts import refuse_conflict  # CVXPY takes a second to import, and few fits need it
+
+        def solvable(statements: tuple[Statement, ...]) -> bool:
+            return (
+                Fitter(self.observations, statements, smoothing=self.smoothing, mesh=self.mesh)._attempt(0) is not None
+            )
+
+        refuse_conflict(self.statements, self.density(self.baseline.coefficients), self.sample.frame, solvable)
+        for effort in range(1, EFFORTS):
+            if estimate := self._attempt(effort):
+                return estimate
+        hint = "Loosen the tightest of them."
+        if LogConcave() in self.statements:
+            hint = "Log-concavity is strict and may rule out the rest: try one peak instead."
+        elif self.mesh != Mesh() or not self.smoothing:
+            hint = "Use the automatic mesh and smoothing, or more segments."
+        raise SolverError(
+            f"The solver did not converge, though the statements show no conflict. {hint}", self.statements
+        )
+
+    def move(self, coefficients: Array, *further: Statement) -> Estimate | None:
+        """The estimate that the statements would give if the data had given these baseline coefficients."""
+        other = copy(self)
+        other.baseline, other.smoothing = replace(self.baseline, coefficients=coefficients), self.smoothing or 1
+        if further:
+            other._state(self.statements + further)
+        return other._attempt(0) or other._attempt(1)
+
+    def density(self, coefficients: Array) -> SplineDensity:
+        return SplineDensity(self.baseline.basis, coefficients, self.sample.frame, self.domain)
+
+    def meets(self, density: SplineDensity) -> bool:
+        return not any(self._missed(density))
+
+    def _missed(self, density: SplineDensity) -> Iterator[bool]:
+        """Check each statement with the density's own quadrature, which is finer than the solver's."""
+        probe = Probe(density, self._breaks)
+        return (not all(each.miss(probe) <= TOLERANCE for each in own) for own in self._conditions)
+
+    def _attempt(self, effort: int) -> Estimate | None:
         """An estimate that has passed the check of every statement, or None."""
         frame, missed = self.sample.frame, [True] * len(self.statements)
-        if self.smoothing and not effort and not any(missed := self._missed(free := self.unconstrained())):
-            return free
+        built_in = tuple(each in self._shaping or isinstance(each, Symmetric) for each in self.statements)
+        if self.smoothing and not effort:
+            free = Estimate(
+                self.baseline.basis, self.baseline.coefficients, frame, self.domain, self.statements, built_in
+            )
+            if not any(missed := list(self._missed(free))):
+                return free
         # At first only the statements that the data miss shape the mesh, so that the others change nothing.
-        landmarks = [
-            landmark
-            for statement, counts in zip(self.statements, missed, strict=True)
-            for landmark in (statement.landmarks(self.domain, frame) if counts else ())
-        ]
+        landmarks = [mark for each in compress(self.statements, missed) for mark in each.landmarks(self.domain, frame)]
         if self.smoothing:
             space = spaces.about(self.baseline, landmarks, self.mesh, effort)
         else:
             space = spaces.plain(self.sample, landmarks, self.mesh, effort)
         margin = 0 if effort or self.domain.mirror is not None else 1e-6
         try:
-            answer = Problem(self.sample, space, self._all_conditions(), margin).solve()
+            answer = Problem(self.sample, space, self.all_conditions, margin).solve()
         except Unreachable:
             return None
         pulls = iter(answer.binding)
-        binding = tuple(any([built_in, *(next(pulls) for _ in own)]) for built_in, own in zip(self._built_in, self.conditions, strict=True))
+        binding = tuple(
+            any([shapes, *(next(pulls) for _ in own)]) for shapes, own in zip(built_in, self._conditions, strict=True)
+        )
         strain = answer.strain if self.smoothing and len(self.observations) else 0.0
-        estimate = Estimate(space.basis, answer.coefficients, frame, self.domain, self.statements, binding, answer.cost, strain)
-        return None if any(self._missed(estimate)) else estimate
-
-    def _all_conditions(self) -> list[Condition]:
-        return [condition for own in self.conditions for condition in own]
-
-    def _missed(self, estimate: Estimate) -> list[bool]:
-        """Check each statement with the density's own quadrature, which is finer than the solver's."""
-        probe = Probe(estimate, *estimate.quadrature(breaks_of(self._all_conditions())))
-        return [not all(np.less_equal(each.miss(probe), TOLERANCE) for each in own) for own in self.conditions]
+        estimate = Estimate(
+            space.basis, answer.coefficients, frame, self.domain, self.statements, binding, answer.cost, strain
+        )
+        return estimate if self.meets(estimate) else None

@@ -45,7 +45,11 @@ def _from_location_and_scale(placed: list[tuple[float, float | None]], spreads: 
     elif placed and np.isfinite(bound := min(domain.lower, domain.upper, key=abs)):
         x = bound + (center - bound) * np.log(u) / np.log(1 - p if bound < center else p)
     else:
-        missing = "how widely the values spread" if placed else "where the values lie" + " or how widely they spread" * (not spreads)
+        missing = (
+            "how widely the values spread"
+            if placed
+            else "where the values lie" + " or how widely they spread" * (not spreads)
+        )
         raise InputError(
             f"There are no data, and the statements do not say {missing}. "
             "Add two quantiles, a mean with a standard deviation, or both support bounds."

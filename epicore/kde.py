@@ -70,7 +70,9 @@ class Kde(Distribution):
 
     def _beyond(self, y: Array, upper: bool) -> Array:
         sign = -1 if upper else 1
-        return np.minimum((self._kernel_cdf(y, sign) - self._kernel_cdf(self._ends[[int(upper)]], sign)) @ self._weights, 1)
+        return np.minimum(
+            (self._kernel_cdf(y, sign) - self._kernel_cdf(self._ends[[int(upper)]], sign)) @ self._weights, 1
+        )
 
     def _tail(self, x: Array, upper: bool) -> Array:
         return self._beyond(self._axis(x), upper)
@@ -86,7 +88,9 @@ class TransformedKde(Kde):
 
     def _kernels(self, observations: Observations) -> tuple[Array, Array, float]:
         if observations.hull[0] == self._domain.lower or observations.hull[1] == self._domain.upper:
-            observations.refuse(np.isin(observations.lower, self.support()), "is on a bound, where this KDE's log axis is undefined")
+            observations.refuse(
+                np.isin(observations.lower, self.support()), "is on a bound, where this KDE's log axis is undefined"
+            )
         y, count = self._axis(observations.tally.lower), observations.tally.count
         deviation = _median(np.abs(y - _median(y, count)), count) / 0.6745
         return y, count, (deviation or float(np.ptp(y))) * (4 / 3 / len(observations)) ** 0.2

@@ -19,6 +19,7 @@ from .statements import Mean, Statement
 
 Direction = Literal["increasing", "decreasing"]
 Method = Literal["progressive", "joint"]
+Groups = Iterable[ArrayLike | Observations] | Mapping[Any, ArrayLike | Observations]
 Refit = Callable[[tuple[Statement, ...]], Estimate]
 
 
@@ -29,7 +30,7 @@ class OrderedMean(Mean):
 
 
 def fit_ordered(
-    groups: Iterable[ArrayLike | Observations] | Mapping[Any, ArrayLike | Observations],
+    groups: Groups,
     soft: Iterable[Statement] = (),
     *,
     means: Direction,
@@ -44,19 +45,25 @@ def fit_ordered(
     likelihood, so that groups in the wrong order meet between their means. `soft` holds for all groups,
     `each` lists further statements group by group, and `options` go to `fit`.
     """
-    samples, shared = list(groups.values() if isinstance(groups, Mapping) else groups), as_statements(soft)
-    if each is not None and len(each) != len(samples):
-        raise InputError(f"`each` has {len(each)} lists of statements for {len(samples)} groups.")
-    own = [as_statements(statements) for statements in each or [()] * len(samples)]
+    samples, statements = statements_by_group(groups, soft, each)
 
     def refit(index: int, extra: tuple[Statement, ...]) -> Estimate:
         try:
-            return fit(samples[index], shared + own[index] + extra, **options)
+            return fit(samples[index], statements[index] + extra, **options)
         except EpiError as error:
             error.args = (f"Group {index + 1}: {error}",)
             raise
 
     return impose_order([partial(refit, index) for index in range(len(samples))], means, method, gap)
+
+
+def statements_by_group(
+    groups: Groups, soft: Iterable[Statement], each: Sequence[Iterable[Statement]] | None
+) -> tuple[list[ArrayLike | Observations], list[tuple[Statement, ...]]]:
+    samples, shared = list(groups.values() if isinstance(groups, Mapping) else groups), as_statements(soft)
+    if each is not None and len(each) != len(samples):
+        raise InputError(f"`each` has {len(each)} lists of statements for {len(samples)} groups.")
+    return samples, [shared + as_statements(own) for own in each or [()] * len(samples)]
 
 
 def impose_order(refits: Sequence[Refit], means: Direction, method: Method, gap: float) -> list[Estimate]:
@@ -81,7 +88,7 @@ def _jointly(refits: Sequence[Refit], sign: int, offsets: Any) -> list[Estimate]
     """Pool adjacent violators: a run of groups in the wrong order shares the level that costs it least."""
     free = [refit(()) for refit in refits]
     natural = np.array([estimate.mean() for estimate in free]) - offsets
-    allowed = np.array([_mean_range(estimate) for estimate in free]).reshape(-1, 2) - offsets[:, None]
+    allowed = np.array([mean_range(each.statements, each.support()) for each in free]).reshape(-1, 2) - offsets[:, None]
 
     def pinned(index: int, level: float) -> Estimate:
         return refits[index]((OrderedMean(level + offsets[index], level + offsets[index]),))
@@ -107,10 +114,12 @@ def _jointly(refits: Sequence[Refit], sign: int, offsets: Any) -> list[Estimate]
     while any(wrong := [sign * (after[1] - before[1]) < 0 for before, after in pairwise(blocks)]):
         runs = np.split(np.arange(len(blocks)), np.flatnonzero(~np.array(wrong)) + 1)
         pools = [[index for member in run for index in blocks[member][0]] for run in runs]
-        blocks = [blocks[run[0]] if len(run) == 1 else (pool, best_level(pool)) for run, pool in zip(runs, pools, strict=True)]
+        blocks = [
+            blocks[run[0]] if len(run) == 1 else (pool, best_level(pool)) for run, pool in zip(runs, pools, strict=True)
+        ]
     return [free[index] if len(block) == 1 else pinned(index, level) for block, level in blocks for index in block]
 
 
-def _mean_range(estimate: Estimate) -> tuple[float, float]:
-    ranges = [estimate.support(), *(each.bounds for each in estimate.statements if isinstance(each, Mean))]
+def mean_range(statements: Iterable[Statement], support: tuple[float, float]) -> tuple[float, float]:
+    ranges = [support, *(each.bounds for each in statements if isinstance(each, Mean))]
     return max(lower for lower, _ in ranges), min(upper for _, upper in ranges)

@@ -64,7 +64,11 @@ class Problem:
     def solve(self) -> Answer:
         space, peaks = self._space, [isinstance(each, OnePeak) for each in self._conditions]
         unconstrained = space.anchored and all(peaks)
-        best = Solution(0 * space.start, 0, np.empty(0), np.empty(0)) if unconstrained else solve(self.program, self.rows, space.start)
+        best = (
+            Solution(0 * space.start, 0, np.empty(0), np.empty(0))
+            if unconstrained
+            else solve(self.program, self.rows, space.start)
+        )
         if best is None:
             raise Unreachable
         if any(peaks) and len(valleys := _valleys(space.origin + space.columns @ best.w)) > 1:
@@ -115,7 +119,9 @@ class Problem:
             place = np.interp(z, basis.knots, np.arange(len(basis.knots)))
             hats = np.maximum(1 - np.abs(place[:, None] - np.arange(len(basis.knots))), 0)
             changes = hats @ basis.slopes(self._spline) * (hats @ basis.steps)[:, None]
-            return _at_least(-condition.sign * changes, self._margin * np.minimum(np.minimum(place - place[0], place[-1] - place), 1))
+            return _at_least(
+                -condition.sign * changes, self._margin * np.minimum(np.minimum(place - place[0], place[-1] - place), 1)
+            )
         return None
 
     def _program(self) -> Program:

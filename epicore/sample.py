@@ -82,7 +82,9 @@ def _widen_ties(tally: Tally, domain: Domain) -> tuple[Array, Array]:
     """A tied value, or one on a bound, was rounded: it stands for an interval as wide as the recording step."""
     lower, upper, exact = tally.lower, tally.upper, tally.lower == tally.upper
     if np.isinf(upper).all() or np.isinf(lower).all():
-        raise InputError("Every value is censored on the same side, so the data give no location. Add a finished trial.")
+        raise InputError(
+            "Every value is censored on the same side, so the data give no location. Add a finished trial."
+        )
     on_bound = exact & ((lower == domain.lower) | (upper == domain.upper))
     tied = exact & (tally.count > 1)
     gaps = np.diff(np.unique(middles(lower, upper)))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from .baseline import Baseline, Layout, base_columns, tail_floor
+from .baseline import Baseline
 from .conditions import Landmark
+from .layout import Layout, base_columns, tail_floor
 from .mesh import Focus, GradedBasis, Mesh, matern, widen, with_tails
 from .observations import Array
 from .problem import Space
@@ -13,6 +14,7 @@ from .sample import Sample
 from .spline import Basis, subdivide
 from .sqp import Rows
 
+CHEAP_COLUMNS = 5
 PLAIN_SEGMENTS = 10
 PLAIN_CURVATURE = 4.0  # the plain estimator's cap on |s''| times a segment's width squared
 
@@ -46,8 +48,7 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     if foci or layout != baseline.layout:
         span = mesh.span(layout.span, sample.frame, sample.domain)
         basis = GradedBasis([*layout.foci, *foci], span, layout.spacing / (1 + effort / 2), mesh.segments)
-        ends, middles = (baseline.basis.values(origin, z) for z in (basis.knots, basis.sites[1:-1]))
-        origin = np.concatenate([ends[:1], 2 * middles - (ends[1:] + ends[:-1]) / 2, ends[-1:]])
+        origin = baseline.basis.transfer(origin, basis)
     origin = origin - origin.min()
 
     # A shift is free, as in the baseline; scaling, each tail's slope and a power law at a bound are cheap.

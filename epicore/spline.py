@@ -35,8 +35,15 @@ class Basis:
             result += (slopes.T * beyond).T
         return result
 
+    def transfer(self, coefficients: Array, other: Basis) -> Array:
+        """The coefficients on `other` that follow this spline through each segment's ends and middle."""
+        if other is self:
+            return coefficients
+        ends, middles = (self.values(coefficients, z) for z in (other.knots, other.sites[1:-1]))
+        return np.concatenate([ends[:1], 2 * middles - (ends[1:] + ends[:-1]) / 2, ends[-1:]])
+
     def from_slopes(self, slopes: Array) -> Array:
-        return np.concatenate([[0.0], np.cumsum(slopes * self.steps)])
+        return np.concatenate([0 * slopes[:1], np.cumsum((slopes.T * self.steps).T, axis=0)])
 
 
 @cache

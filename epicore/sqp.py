@@ -109,7 +109,10 @@ def solve(program: Program, rows: Rows, w: Array) -> Solution | None:
             return Solution(w + step, float(values[0] + gradient @ step / 2), multipliers, row_multipliers)
 
         length, (trial, integrals) = 1.0, program.evaluate(w + step)
-        while not merit(trial[0], program.violation(trial)) + (1 - length) * owed <= current - 1e-3 * length * gain + 1e-10 * price:
+        while (
+            not merit(trial[0], program.violation(trial)) + (1 - length) * owed
+            <= current - 1e-3 * length * gain + 1e-10 * price
+        ):
             if length == 1 and count:
                 # A curved bound can reject a good step; aim off by the curvature that the step revealed.
                 reached = trial[1:] - jacobian @ step

@@ -1,0 +1,70 @@
+"""What every statement has in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..conditions import (
+    Condition,
+    Landmark,
+)
+from ..density import SplineDensity
+from ..errors import InputError
+from ..observations import LARGEST
+from ..sample import Domain, Frame
+
+INF = np.inf
+
+
+class Statement:
+    """A new kind overrides what applies to it, and `__str__` to say it in plain words."""
+
+    def excluded(self) -> list[tuple[float, float]]:
+        """Ranges that hold no mass at all."""
+        return []
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        """What a density on `domain` must meet. `frame` gives the location and the scale of the data."""
+        yield from ()
+
+    def landmarks(self, domain: Domain, frame: Frame) -> Iterator[Landmark]:
+        yield from ()
+
+    def achieved(self, density: SplineDensity) -> float | None:
+        """The value that `density` gives to the quantity which this statement bounds."""
+        return None
+
+
+def checked(value: Any, name: str, lowest: float = -LARGEST, highest: float = LARGEST) -> float:
+    if not isinstance(value, Real) or not lowest <= float(value) <= highest:
+        allowed = f"from {lowest:g} to {highest:g}" if highest < LARGEST else f"of at least {lowest:g}"
+        raise InputError(
+            f"{name} must be {'a finite number' if lowest == -LARGEST else f'a number {allowed}'}, not {value}."
+        )
+    return float(value)
+
+
+def ends(pair: Any, name: str, *, strict: bool = False) -> tuple[float, float]:
+    """Two ends in order; an end that is None is infinite."""
+    try:
+        lower, upper = pair
+    except (TypeError, ValueError):
+        raise InputError(f"{name} takes a pair (lower, upper), not {pair!r}.") from None
+    lower = -INF if lower in (None, -INF) else checked(lower, f"{name}'s lower bound")
+    upper = INF if upper in (None, INF) else checked(upper, f"{name}'s upper bound")
+    if lower > upper or (strict and lower == upper):
+        raise InputError(f"{name}'s lower bound, {lower:.10g}, must be below its upper bound, {upper:.10g}.")
+    return lower, upper
+
+
+def range_in_words(
+    lower: float, upper: float, above: str = "at least", below: str = "at most", form: str = "{:.6g}"
+) -> str:
+    low, high = form.format(lower), form.format(upper)
+    if lower == -INF:
+        return "anything" if upper == INF else f"{below} {high}"
+    return low if lower == upper else f"{above} {low}" if upper == INF else f"between {low} and {high}"

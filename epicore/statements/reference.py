@@ -1,0 +1,91 @@
+"""The statement that the density is near a known one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..conditions import (
+    Condition,
+    Divergence,
+    Landmark,
+)
+from ..density import SplineDensity
+from ..distribution import HALF_LINE
+from ..errors import InputError
+from ..observations import Array
+from ..sample import Domain, Frame
+from .base import INF, Statement, checked
+
+
+@dataclass(frozen=True)
+class NearReference(Statement):
+    """KL(reference ‖ estimate) is at most `max_kl`, with the reference cut to the support and renormalised."""
+
+    reference: Any
+    max_kl: float
+    name: str = "the reference"
+    _cuts: dict[tuple[float, float], tuple[Array, Array, float]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    def __post_init__(self) -> None:
+        checked(self.max_kl, "The KL limit", 1e-5)
+        if not all(
+            hasattr(self.reference, method) for method in ("logpdf", "cdf", "sf", "ppf", "isf", "mean", "support")
+        ):
+            raise InputError("The reference must be a frozen continuous SciPy distribution or another estimate.")
+
+    def share_inside(self, lower: float, upper: float) -> float:
+        """How much of the reference is left when it is cut to these bounds."""
+        below = float(self.reference.cdf(upper) - self.reference.cdf(lower))
+        return below if self.reference.cdf(lower) < 0.5 else float(self.reference.sf(lower) - self.reference.sf(upper))
+
+    def _cut(self, lower: float, upper: float) -> tuple[Array, Array, float]:
+        """Points and probabilities of the cut reference, and its mean log density."""
+        if (lower, upper) not in self._cuts:
+            reference, share = self.reference, self.share_inside(lower, upper)
+            if np.isnan(share):
+                raise InputError("The reference's parameters do not define a distribution.", [self])
+            if share < 1e-9:
+                raise InputError("The reference lies outside the support. Move one of them.", [self])
+            if np.isinf(upper - lower) and not np.isfinite(reference.mean()):
+                raise InputError(
+                    "The reference has no mean, so its KL distance is infinite. Bound the support.", [self]
+                )
+            p, weights = HALF_LINE
+            below, above = reference.cdf(lower) + share * p, reference.sf(upper) + share * p[::-1]
+            rest = np.concatenate([reference.sf(lower) - share * p, above])
+            below = np.concatenate([below, reference.cdf(upper) - share * p[::-1]])
+            x = np.concatenate([reference.ppf(below[below <= 0.5]), reference.isf(rest[below > 0.5])])
+            x, weights = np.clip(x, lower, upper), np.concatenate([weights, weights[::-1]])
+            height = reference.logpdf(x) - np.log(share)
+            keep = np.isfinite(height)
+            weights = weights[keep] / weights[keep].sum()
+            self._cuts[lower, upper] = x[keep], weights, float(weights @ height[keep])
+        return self._cuts[lower, upper]
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        x, weights, own = self._cut(domain.lower, domain.upper)
+        yield Divergence(x, weights, own - self.max_kl, INF, self.max_kl)
+
+    def landmarks(self, domain: Domain, frame: Frame) -> Iterator[Landmark]:
+        x, weights, _ = self._cut(domain.lower, domain.upper)
+        tail = min(self.max_kl / 10, 0.005)
+        levels = [tail, 0.05, 0.25, 0.5, 0.75, 0.95, 1 - tail]
+        places = np.interp([*levels, 10 * tail, 1 - 10 * tail], np.cumsum(weights) - weights / 2, x)
+        yield from (Landmark(at, at, p) for at, p in zip(places, levels, strict=False))
+        # Where the reference stops short inside the support, the estimate needs a steep edge.
+        for edge, inside in zip(self.reference.support(), places[-2:], strict=True):
+            if domain.lower < edge < domain.upper and self.max_kl < 0.1:
+                yield Landmark(edge, edge, spread=(0, max(abs(inside - edge), 1e-4 * np.ptp(places))))
+
+    def achieved(self, density: SplineDensity) -> float:
+        x, weights, own = self._cut(*density.support())
+        return float(own - weights @ density.logpdf(x))
+
+    def __str__(self) -> str:
+        return f"the density is within a KL distance of {self.max_kl:.3g} of {self.name}"

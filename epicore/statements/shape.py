@@ -1,0 +1,148 @@
+"""Statements about where the density lies and how it rises and falls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..conditions import (
+    Concave,
+    Condition,
+    Landmark,
+    Mirrored,
+    Monotone,
+    OnePeak,
+)
+from ..density import SplineDensity
+from ..errors import InputError
+from ..sample import Domain, Frame
+from .base import INF, Statement, checked, ends, range_in_words
+
+
+@dataclass(frozen=True)
+class Support(Statement):
+    """No mass lies outside."""
+
+    lower: float | None = None
+    upper: float | None = None
+
+    def __post_init__(self) -> None:
+        self.excluded()
+
+    def excluded(self) -> list[tuple[float, float]]:
+        lower, upper = ends((self.lower, self.upper), "The support", strict=True)
+        return [(-INF, lower), (upper, INF)]
+
+    def __str__(self) -> str:
+        return f"every value is {range_in_words(*ends((self.lower, self.upper), 'The support'))}"
+
+
+@dataclass(frozen=True)
+class Unimodal(Statement):
+    """One peak, optionally inside `mode=(a, b)`."""
+
+    mode: tuple[float | None, float | None] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "mode", None if self.mode is None else ends(self.mode, "The peak"))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return ends(self.mode or (None, None), "The peak")
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        lower, upper = self.bounds
+        if lower > domain.upper or upper < domain.lower:
+            raise InputError(f"The peak cannot be {range_in_words(lower, upper)}: that is outside the support.", [self])
+        if lower > domain.lower:
+            yield Monotone(domain.lower, lower, 1)
+        if upper < domain.upper:
+            yield Monotone(upper, domain.upper, -1)
+        if lower < upper:
+            yield OnePeak()
+
+    def landmarks(self, domain: Domain, frame: Frame) -> Iterator[Landmark]:
+        if self.mode:
+            yield Landmark(*self.bounds)
+
+    def achieved(self, density: SplineDensity) -> float:
+        return density.mode()
+
+    def __str__(self) -> str:
+        lower, upper = self.bounds
+        place = f"at {lower:.6g}" if lower == upper else range_in_words(lower, upper, "above", "below")
+        return "there is one peak" + ("" if place == "anything" else f", {place}")
+
+
+@dataclass(frozen=True)
+class LogConcave(Statement):
+    """One peak, with tails that fall at least exponentially. The thesis calls this unimodal."""
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        yield Concave()
+
+    def __str__(self) -> str:
+        return "there is one peak with light tails (log-concave)"
+
+
+@dataclass(frozen=True)
+class _Trend(Statement):
+    over: tuple[float | None, float | None] | None = None
+    sign: ClassVar[int]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "over", None if self.over is None else ends(self.over, "The range", strict=True))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return ends(self.over or (None, None), "The range")
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        start, end = max(self.bounds[0], domain.lower), min(self.bounds[1], domain.upper)
+        if np.isinf(end if self.sign > 0 else start):
+            verb, side = ("rise", "an upper") if self.sign > 0 else ("fall", "a lower")
+            raise InputError(f"A density can only {verb} throughout if it has {side} support bound. Add one.", [self])
+        if start < end:
+            yield Monotone(start, end, self.sign)
+
+    def landmarks(self, domain: Domain, frame: Frame) -> Iterator[Landmark]:
+        start, end = self.bounds
+        yield Landmark(lower=min(end, domain.upper)) if self.sign > 0 else Landmark(upper=max(start, domain.lower))
+
+    def __str__(self) -> str:
+        place = range_in_words(*self.bounds, "beyond", "up to").replace("anything", "throughout")
+        return f"the density {'rises' if self.sign > 0 else 'falls'} {place}"
+
+
+class Increasing(_Trend):
+    """The density rises throughout, or only `over=(a, b)`."""
+
+    sign = 1
+
+
+class Decreasing(_Trend):
+    """The density falls throughout, or only `over=(a, b)`."""
+
+    sign = -1
+
+
+@dataclass(frozen=True)
+class Symmetric(Statement):
+    """The density is its own mirror image about `center`."""
+
+    center: float
+
+    def __post_init__(self) -> None:
+        checked(self.center, "The centre of symmetry")
+
+    def conditions(self, domain: Domain, frame: Frame) -> Iterator[Condition]:
+        yield Mirrored(self.center)
+
+    def landmarks(self, domain: Domain, frame: Frame) -> Iterator[Landmark]:
+        yield Landmark(self.center, self.center, 0.5)
+
+    def __str__(self) -> str:
+        return f"the density is symmetric about {self.center:.6g}"
