@@ -14,7 +14,7 @@ from scipy.optimize import isotonic_regression
 from .bundle import Bundle
 from .density import SplineDensity
 from .distribution import Distribution
-from .draws import bootstrap, honouring
+from .draws import Drawer
 from .errors import InputError, SolverError
 from .fitting import Fitter, as_statements
 from .observations import Array, Observations
@@ -89,6 +89,8 @@ class Uncertainty:
     ) -> Interval:
         check_share(confidence, "confidence")
         self._check_resolves(tail := (1 - confidence) / 2)
+        # Smoothing shifts all the draws alike. That matters most to a narrow interval, so those are widened.
+        tail /= np.hypot(1, 5 * tail)
         values = self._each(method, np.asarray(at, dtype=float).ravel())
         low, high = self._quantiles(values, np.array([tail, 1 - tail])).reshape(2, *np.shape(at))
         return np.minimum(low, own), np.maximum(high, own)
@@ -99,8 +101,7 @@ def uncertainty(
 ) -> Uncertainty:
     """Bands for `fit(data, soft, **options)`, the same for the same seed. Every draw meets every statement."""
     fitter = Fitter(data, as_statements(soft), **options)
-    estimate = fitter.fit()
-    return _gather(estimate, _draw(fitter, draws, np.random.default_rng(seed)))
+    return _gather(fitter.fit(), Drawer(fitter).draw(draws, np.random.default_rng(seed)))
 
 
 def uncertainty_ordered(
@@ -119,8 +120,8 @@ def uncertainty_ordered(
     samples, statements = statements_by_group(groups, soft, each)
     estimates = fit_ordered(samples, means=means, method=method, gap=gap, each=statements, **options)
     rng, sign = np.random.default_rng(seed), 1 if means == "increasing" else -1
-    fitters = [Fitter(sample, own, **options) for sample, own in zip(samples, statements, strict=True)]
-    drawn = [_draw(fitter, draws, rng) for fitter in fitters]
+    drawers = [Drawer(Fitter(sample, own, **options)) for sample, own in zip(samples, statements, strict=True)]
+    drawn = [drawer.draw(draws, rng) for drawer in drawers]
     offsets = gap * np.arange(len(samples))[:, None]
     levels = (
         sign * np.array([_means(group, estimate) for group, estimate in zip(drawn, estimates, strict=True)]) - offsets
@@ -130,15 +131,15 @@ def uncertainty_ordered(
     else:  # to second order, the joint fit is the isotonic regression of the means, weighted by their precision
         precision = 1 / (levels.var(axis=1) + 1e-12 * levels.var())
         targets = np.array([isotonic_regression(column, weights=precision).x for column in levels.T]).T
-    for fitter, estimate, group, now, wanted, offset in zip(
-        fitters, estimates, drawn, levels, targets, offsets[:, 0], strict=True
+    for drawer, estimate, group, now, wanted, offset in zip(
+        drawers, estimates, drawn, levels, targets, offsets[:, 0], strict=True
     ):
-        low, high = mean_range(fitter.statements, estimate.support())
+        low, high = mean_range([each for each in estimate.statements if not isinstance(each, OrderedMean)], estimate.support())
         for index in np.flatnonzero(now != wanted):
             # A draw that the order pushes past the group's own bounds stops at them.
             mean = float(np.clip(sign * (wanted[index] + offset), low, high))
             if draw := group[index]:
-                group[index] = fitter.move(draw.on(fitter.baseline.basis), OrderedMean(mean, mean))
+                group[index] = drawer.move(draw, OrderedMean(mean, mean))
     return [_gather(estimate, group) for estimate, group in zip(estimates, drawn, strict=True)]
 
 
@@ -151,15 +152,6 @@ def pool_uncertainty(bands: Iterable[Uncertainty], weights: ArrayLike | None = N
         tuple(bundle for member, _ in counted for bundle in member._bundles),
         np.concatenate([share * member._weights for member, share in counted]),
     )
-
-
-def _draw(fitter: Fitter, count: int, rng: np.random.Generator) -> list[SplineDensity | None]:
-    if not len(fitter.observations):
-        raise InputError("Bands need data: judgement alone says nothing of how sure it is.")
-    if not 20 <= count <= 20_000:
-        raise InputError(f"Bands take 20 to 20,000 draws, not {count}.")
-    chunks = [bootstrap(fitter.baseline, min(DRAWS, count - done), rng) for done in range(0, count, DRAWS)]
-    return [honouring(fitter, coefficients) for chunk in chunks for coefficients in chunk.T]
 
 
 def _bundles(draws: list[SplineDensity | None]) -> list[tuple[list[int], Bundle]]:

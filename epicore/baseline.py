@@ -71,12 +71,9 @@ def _blend(fits: Array, weight: Array, basis: GradedBasis, sample: Sample) -> Ar
     depth = np.maximum((heights - (heights @ mass / mass.sum())[:, None]).min(axis=0) + 0.5, 0)
     freedom = 0.8 * sample.size + 2.4
     s += 2 * freedom * (np.sqrt(1 + depth / freedom) - 1) - depth
-    return with_falling_tails(s, basis, sample)
 
-
-def with_falling_tails(coefficients: Array, basis: GradedBasis, sample: Sample) -> Array:
-    """Well beyond the data, make each open tail fall at least exponentially. Takes one spline, or one a column."""
-    slopes, (low, high) = basis.slopes(coefficients), widen(sample.extent, 0.7)
+    # Well beyond the data, each open tail falls at least exponentially.
+    slopes, (low, high) = basis.slopes(s), widen(sample.extent, 0.7)
     floor = tail_floor(sample.extent)
     if basis.knots[-1] < sample.domain.upper:
         far = min(int(np.searchsorted(basis.knots, high)), len(slopes) - 1)

@@ -57,10 +57,6 @@ class SplineDensity(Distribution):
     def __post_init__(self) -> None:
         self.coefficients.flags.writeable = self.basis.knots.flags.writeable = False
 
-    def on(self, basis: Basis) -> Array:
-        """The coefficients of nearly the same spline on another basis in the same frame."""
-        return self.basis.transfer(self.coefficients, basis)
-
     def to_text(self) -> str:
         """The density as JSON, which `from_text` reads back exactly."""
         spline = {"knots": self.basis.knots.tolist(), "coefficients": self.coefficients.tolist()}

@@ -1,82 +1,127 @@
 """Densities that could have given the data: a weighted-likelihood bootstrap, moved to meet the statements.
 
-Each draw refits the data under random weights, with a random prior centre and a random share of mass
-beyond each extreme value. That last share is what keeps a small sample from looking sure of its tails.
+The constants here were set by measuring coverage at n = 5 to 50; `benchmarks.calibration` checks them.
 """
 
 from __future__ import annotations
 
-import os
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
 from . import spaces
-from .baseline import Baseline, with_falling_tails
+from .baseline import Baseline
 from .batch import Batch
-from .conditions import Monotone, OnePeak
+from .conditions import Concave, Condition, Monotone, OnePeak
 from .density import SplineDensity
+from .errors import InputError
 from .fitting import Fitter
+from .layout import Layout
 from .likelihood import Likelihood
-from .mesh import Mesh
+from .mesh import GradedBasis, Mesh
 from .observations import Array
+from .statements import Statement
 
-UNSEEN, PRIOR_SPREAD, EXTRA, FLAT, ROUGH = eval(os.environ.get("P", "0.4, 1.0, 1.0, 0.5, 1.0"))
+AT_ONCE = 200  # draws solved in one batch, which bounds the memory
+PRIOR_SPREAD = 2.0  # the prior's centre is drawn this much more widely than the prior itself
 
 
-def bootstrap(baseline: Baseline, count: int, rng: np.random.Generator) -> Array:
-    """The coefficients of `count` draws on the baseline's mesh, one a column."""
-    sample, space = baseline.sample, spaces.about(baseline, [], Mesh(), 0)
-    basis, kept = baseline.basis, spaces.CHEAP_COLUMNS + int(0.4 * len(baseline.basis.knots))
-    used = np.flatnonzero(space.columns[:, :kept].any(axis=0))
+class Drawer:
+    """Draws about one fit, on a mesh that reaches further the fewer the data."""
+
+    def __init__(self, fitter: Fitter) -> None:
+        if not len(fitter.observations):
+            raise InputError("Bands need data: judgement alone says nothing of how sure it is.")
+        fitted = fitter.baseline
+        layout = Layout.of(fitted.sample, stretch=min(6 / fitted.sample.size, 1.5))
+        basis = GradedBasis(layout.foci, layout.span, layout.spacing, None)
+        self._fitter = copy(fitter)
+        self._fitter.baseline = replace(fitted, layout=layout, basis=basis, coefficients=fitted.basis.transfer(fitted.coefficients, basis))
+
+    def draw(self, count: int, rng: np.random.Generator) -> list[SplineDensity | None]:
+        """A draw is None where the solver found no way to make it meet the statements."""
+        if not 20 <= count <= 20_000:
+            raise InputError(f"Bands take 20 to 20,000 draws, not {count}.")
+        baseline = self._fitter.baseline
+        batches = (_refits(baseline, min(AT_ONCE, count - done), rng) for done in range(0, count, AT_ONCE))
+        return [self._honouring(each) for batch in batches for each in _with_unseen(baseline, batch, rng).T]
+
+    def move(self, draw: SplineDensity, further: Statement) -> SplineDensity | None:
+        return self._fitter.move(draw.basis.transfer(draw.coefficients, self._fitter.baseline.basis), further)
+
+    def _honouring(self, coefficients: Array) -> SplineDensity | None:
+        fitter = self._fitter
+        if fitter.meets(draw := fitter.density(coefficients)):
+            return draw
+        if fitter.domain.mirror is None:
+            draw = fitter.density(_in_shape(fitter.baseline, fitter.all_conditions, coefficients))
+        return draw if fitter.meets(draw) else fitter.move(draw.coefficients)
+
+
+def _refits(baseline: Baseline, count: int, rng: np.random.Generator) -> Array:
+    """Fits to the data under random weights, about random prior centres. One column of coefficients each."""
+    sample, basis, space = baseline.sample, baseline.basis, spaces.about(baseline, [], Mesh(), 0)
+    used = np.flatnonzero(space.columns[:, : spaces.CHEAP_COLUMNS + int(0.4 * len(basis.knots))].any(axis=0))
     spline, ridge = np.column_stack([space.origin, space.columns[:, used]]), space.ridge[used]
-    spline[:, 1:][:, used >= spaces.CHEAP_COLUMNS] *= ROUGH
     likelihood = Likelihood.on(sample, basis, space.edges, 2)
     at_nodes = basis.values(spline, likelihood.nodes)
 
-    outside = np.array([likelihood.nodes < sample.marks.min(), likelihood.nodes > sample.marks.max()])
-    unseen = outside * likelihood.weights[0] * np.exp(-FLAT * at_nodes[:, 0])
-    unseen = unseen[unseen.sum(axis=1) > 0]
-    features = np.concatenate(
-        [basis.values(spline, likelihood.points), unseen @ at_nodes / unseen.sum(axis=1)[:, None]]
-    )
-
-    sizes = np.concatenate([-likelihood.mix[1:], likelihood.counts, np.full(len(unseen), UNSEEN)])
-    spread = 1 + EXTRA / sample.size
-    weights = rng.gamma(sizes / spread, spread, (count, len(sizes))) + 1e-12
-    weights *= sizes.sum() / weights.sum(axis=1, keepdims=True)
+    # The plain Bayesian bootstrap is too sure of a few values, so the weights vary more than its do.
+    sizes, variance = np.concatenate([-likelihood.mix[1:], likelihood.counts]), 1 + (6 / sample.size) ** 1.5
+    weights = rng.gamma(sizes / variance, variance, (count, len(sizes))) + 1e-12
+    weights *= sample.size / weights.sum(axis=1, keepdims=True)
     intervals, points = np.split(weights, [len(likelihood.mix) - 1], axis=1)
-    mix = np.column_stack([weights.sum(axis=1), -intervals])
-    linear = points @ features[:, 1:] + PRIOR_SPREAD * np.sqrt(ridge) * rng.standard_normal((count, len(ridge)))
+    mix = np.column_stack([np.full(count, sample.size), -intervals])
+    linear = points @ basis.values(spline[:, 1:], likelihood.points)
+    linear += PRIOR_SPREAD * np.sqrt(ridge) * rng.standard_normal((count, len(ridge)))
     batch = Batch(likelihood.weights, at_nodes[:, 1:], np.ones(len(ridge)), mix, linear, ridge, at_nodes[:, 0])
-    w = batch.minimise(np.zeros_like(linear), lambda value, gain: gain < 0.01).w
-    draws = with_falling_tails(spline[:, :1] + spline[:, 1:] @ w.T, basis, sample)
+    return spline[:, :1] + spline[:, 1:] @ batch.minimise(np.zeros_like(linear), lambda value, gain: gain < 0.01).w.T
+
+
+def _with_unseen(baseline: Baseline, refits: Array, rng: np.random.Generator) -> Array:
+    """Add what no reweighting can show: that the values lie closer together than usual, or have missed a tail."""
+    sample, basis, count = baseline.sample, baseline.basis, refits.shape[1]
+    widths, freedom = basis.widths[:, None], 0.15 * sample.size**2 / (1 + 2 / sample.size)
+    on_axis = (refits - np.log(widths)) * rng.gamma(freedom, 1 / freedom, count)
+    mass = np.exp(np.maximum(on_axis.min(axis=0) - on_axis, -600))
+    mass /= mass.sum(axis=0)
+    for sign, extreme, near in zip((-1, 1), (sample.marks.min(), sample.marks.max()), baseline.layout.nearness, strict=True):
+        beyond = sign * (basis.axis - np.interp(extreme, basis.sites, basis.axis))
+        tail = np.exp(-np.maximum(beyond * min(sample.size / 8, 1), -beyond / 0.15))
+        # Next to a bound the fit has mass already, so there the random share mostly replaces it.
+        mass *= 1 - 0.7 * near * np.clip(beyond / 0.15 + 0.5, 0, 1)[:, None]
+        mass += np.outer(tail / tail.sum(), rng.gamma(0.25, (1.4 + 10 / sample.size) / sample.size, count))
+    draws = _closed(baseline, -np.log(mass / widths))
     return draws if sample.domain.mirror is None else (draws + draws[::-1]) / 2
 
 
-def honouring(fitter: Fitter, coefficients: Array) -> SplineDensity | None:
-    """One draw, moved as little as it takes to meet the statements. None if the solver finds no way."""
-    if fitter.meets(draw := fitter.density(coefficients)):
-        return draw
-    if fitter.meets(draw := fitter.density(_in_shape(fitter, coefficients))):
-        return draw
-    return fitter.move(draw.coefficients)
-
-
-def _in_shape(fitter: Fitter, coefficients: Array) -> Array:
-    """Level out wrong rises and falls, keeping their mass. This spares most draws a solve."""
-    basis, heights = fitter.baseline.basis, np.exp(np.maximum(coefficients.min() - coefficients, -600))
+def _in_shape(baseline: Baseline, conditions: list[Condition], coefficients: Array) -> Array:
+    """Level out wrong rises and falls. The result is checked like any other, and spares most draws a solve."""
+    basis, heights = baseline.basis, np.exp(np.maximum(coefficients.min() - coefficients, -600))
     runs: list[tuple[slice, bool]] = []
-    for condition in fitter.all_conditions:
+    for condition in conditions:
+        if isinstance(condition, Concave):
+            slopes = isotonic_regression(basis.slopes(coefficients), weights=(heights[1:] + heights[:-1]) * basis.steps)
+            return _closed(baseline, basis.from_slopes(slopes.x))
         if isinstance(condition, Monotone):
-            start, end = np.searchsorted(basis.knots, fitter.sample.frame.z(np.array([condition.start, condition.end])))
+            start, end = np.searchsorted(basis.knots, baseline.sample.frame.z(np.array([condition.start, condition.end])))
             runs.append((slice(max(start - 1, 0), end + 2), condition.sign > 0))
         elif isinstance(condition, OnePeak):
             rises = np.concatenate([[True], heights[1:] > heights[:-1], [False]])
             peak = int(np.argmax(heights * basis.widths * (rises[:-1] & ~rises[1:])))
             runs += [(slice(peak + 1), True), (slice(peak, None), False)]
-    if not runs or fitter.domain.mirror is not None:
-        return coefficients
     for run, rising in runs:
         heights[run] = isotonic_regression(heights[run], weights=basis.widths[run], increasing=rising).x
-    return with_falling_tails(-np.log(heights), basis, fitter.sample)
+    return _closed(baseline, -np.log(heights))
+
+
+def _closed(baseline: Baseline, coefficients: Array) -> Array:
+    """Make each open tail fall beyond the mesh, on about the scale of the mesh's own reach."""
+    basis, domain, slopes = baseline.basis, baseline.sample.domain, baseline.basis.slopes(coefficients)
+    if basis.knots[0] > domain.lower:
+        slopes[0] = np.minimum(slopes[0], 2 / basis.knots[0])
+    if basis.knots[-1] < domain.upper:
+        slopes[-1] = np.maximum(slopes[-1], 2 / basis.knots[-1])
+    return basis.from_slopes(slopes)

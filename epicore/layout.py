@@ -27,6 +27,7 @@ class Layout:
     spacing: float
     gaps: tuple[float, float]
     nearness: tuple[float, float]
+    stretch: float
 
     @classmethod
     def of(cls, sample: Sample, landmarks: Array = NOWHERE, stretch: float = 0) -> Layout:
@@ -46,7 +47,7 @@ class Layout:
             nearness.append(near)
         span = max(reach[0], domain.lower), min(reach[1], domain.upper)
         spacing = 0.3 * min(1, (sample.size / 50) ** -0.2)
-        return cls(extent, tuple(foci), span, spacing, (gaps[0], gaps[1]), (nearness[0], nearness[1]))
+        return cls(extent, tuple(foci), span, spacing, (gaps[0], gaps[1]), (nearness[0], nearness[1]), stretch)
 
 
 def base_columns(z: Array, sample: Sample, layout: Layout) -> dict[str, Array]:

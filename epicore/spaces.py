@@ -44,7 +44,7 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     """Smooth changes to the baseline. More `effort` gives a longer, finer mesh and allows rougher changes."""
     sample, basis, origin = baseline.sample, baseline.basis, baseline.coefficients
     points, foci = _locate(landmarks, sample)
-    layout = Layout.of(sample, points, stretch=1.2 * effort)
+    layout = Layout.of(sample, points, stretch=baseline.layout.stretch + 1.2 * effort)
     if foci or layout != baseline.layout:
         span = mesh.span(layout.span, sample.frame, sample.domain)
         basis = GradedBasis([*layout.foci, *foci], span, layout.spacing / (1 + effort / 2), mesh.segments)

@@ -305,7 +305,12 @@ def statements_of(entry: Entry) -> tuple[ec.Statement, ...]:
 def _build(kind: str, values: tuple[tuple[str, Value], ...]) -> tuple[ec.Statement, ...]:
     """Cached so that equal values give the very same statements, which then key the cache of fits."""
     try:
-        return tuple(KINDS[kind].build(dict(values)))
+        for control in KINDS[kind].form(given := dict(values)):
+            if isinstance(control, Choice) and given[control.name] not in control.options:
+                raise KeyError(given[control.name])
+            if isinstance(control, Number) and not control.optional and not isinstance(given[control.name], float):
+                raise TypeError(f"{control.name} is not a number")
+        return tuple(KINDS[kind].build(given))
     except (KeyError, TypeError, AttributeError) as error:
         raise ec.InputError(f"A statement of kind “{kind}” is damaged or incomplete ({error}).") from None
 
@@ -320,3 +325,14 @@ def sentence(entry: Entry) -> str:
     except ec.InputError:
         text = ""
     return text[0].upper() + text[1:] if text else KINDS[entry.kind].title if entry.kind in KINDS else entry.kind
+
+
+def mended(entry: Entry, mend: ec.Mend) -> Entry:
+    """The entry after the change that ends a conflict."""
+    if isinstance(mend.new, ec.NearReference):
+        return entry.with_values(kl=mend.new.max_kl)
+    if isinstance(mend.new, ec.Bounded) and entry.kind != "order":
+        unit = 100 if isinstance(mend.new, ec.Probability) else 1
+        bounds = {"lower": mend.new.lower, "upper": mend.new.upper}
+        return entry.with_values(**{end: None if value is None else float(f"{value * unit:.12g}") for end, value in bounds.items()})
+    return entry.but(on=False)

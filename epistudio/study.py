@@ -18,7 +18,7 @@ from pydantic import (
     field_validator,
 )
 
-from epicore import InputError
+from epicore import InputError, Mesh
 
 from .data.numbers import Decimal
 from .data.table import Table
@@ -106,20 +106,52 @@ class Settings(Record):
     kde: Literal["thesis", "reflection"] = "reflection"
     seed: int = Field(0, ge=0)
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """Keywords for `epicore.fit`."""
+        return {"smoothing": self.smoothing, "mesh": Mesh(self.mesh_lower, self.mesh_upper, self.segments)}
+
 
 class Requirement(Record):
-    """At least `share` of trials are on `side` of `limit`, with this `confidence`."""
+    """At least `share` of trials are on `side` of `limit`, with this `confidence`. With no `group`, in every group."""
 
     limit: float
     side: Literal["below", "above"] = "below"
     share: float = Field(0.9, gt=0, lt=1)
-    confidence: float = Field(0.8, ge=0.5, lt=1)
+    confidence: float = Field(0.8, gt=0.5, le=0.99)
+    group: str | None = None
 
 
 class Expert(Record):
+    """`group` is the one being asked about, and `step` the place reached in the interview."""
+
     name: str = Field(min_length=1)
     weight: float = Field(1.0, ge=0)
+    group: str | None = None
+    step: int = Field(0, ge=0)
     revealed: bool = False
+    chips: tuple[int, ...] = ()
+    chip_range: tuple[float, float] | None = None
+
+
+class Input(Record):
+    """One input of the system G: its column, the column of G's slope along it, and its distribution."""
+
+    column: str
+    gradient: str | None = None
+    family: str = "normal"
+    parameters: tuple[float, ...] = (0.0, 1.0)
+
+
+class System(Record):
+    """What is known of G. `slope_error` is in percent, and `at_mean` is G at the inputs' means, if that was run."""
+
+    inputs: tuple[Input, ...] = ()
+    monotone: bool = False
+    convex: bool = False
+    non_negative: bool = False
+    slope_error: float = Field(0.0, ge=0, lt=100)
+    at_mean: float | None = None
 
 
 def _as_table(value: Any) -> Table:
@@ -137,7 +169,9 @@ class Study(Record):
     entries: tuple[Entry, ...] = ()
     requirement: Requirement | None = None
     experts: tuple[Expert, ...] = ()
+    interviewing: str | None = None
     combine: Literal["pool", "loosest"] = "pool"
+    system: System = System()
     settings: Settings = Settings()
     table: Annotated[Table, PlainValidator(_as_table), PlainSerializer(Table.to_json)] = Table.of({})
 
@@ -155,6 +189,10 @@ class Study(Record):
 
     def without(self, *entry_ids: str) -> Study:
         return self.but(entries=tuple(each for each in self.entries if each.id not in entry_ids))
+
+    def with_expert(self, expert: Expert) -> Study:
+        experts = {each.name: each for each in self.experts} | {expert.name: expert}
+        return self.but(experts=tuple(experts.values()))
 
     def to_json(self, *, table: bool = True) -> str:
         """Readable JSON. The table comes last and on one line, so that it does not bury the rest."""

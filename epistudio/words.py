@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from math import floor, isfinite, log10
 
 
@@ -40,3 +41,8 @@ def frequency(chance: float) -> str:
 
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML files cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 
 import epicore as ec
 
-from ..study import Selection
+from ..study import Selection, Settings
 from .numbers import Array, is_number, read_numbers
 from .table import Table
 
@@ -45,6 +46,20 @@ class Group:
     recorded: ec.Observations
     observations: ec.Observations
     rows: NDArray[np.int64]
+
+    @cached_property
+    def fit(self) -> Callable[[tuple[ec.Statement, ...], Settings], ec.Estimate | ec.EpiError]:
+        """Fits this group. Recent results, and refusals too, are kept for as long as the group is."""
+        observations = self.observations
+
+        @lru_cache(maxsize=24)
+        def fit(statements: tuple[ec.Statement, ...], settings: Settings) -> ec.Estimate | ec.EpiError:
+            try:
+                return ec.fit(observations, statements, **settings.options)
+            except ec.EpiError as error:
+                return error.with_traceback(None)
+
+        return fit
 
     @cached_property
     def odd_value(self) -> str | None:

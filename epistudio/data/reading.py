@@ -69,6 +69,23 @@ def read(
     return Reading(name_columns(cells, source, header, wanted, continental=mark == ";"), sheet, sheets)
 
 
+def numeric_columns(table: Table) -> list[str]:
+    """The columns whose first cells are mostly numbers."""
+    heads = {name: list(filter(None, table.cells[name][:HEAD].to_pylist())) for name in table.names}
+    return [name for name, cells in heads.items() if 2 * sum(map(is_number, cells)) > len(cells)]
+
+
+def likely_values(table: Table) -> str:
+    """A first guess at the column of measurements: the last that varies most without merely counting the rows."""
+
+    def variety(name: str) -> int:
+        cells = table.cells[name][:HEAD].to_pylist()
+        counts = all(cell.isdecimal() for cell in cells) and set(np.diff(list(map(int, cells)))) == {1}
+        return 0 if counts else len(set(cells))
+
+    return max(reversed(numeric_columns(table) or table.names), key=variety)
+
+
 def _unpack(content: bytes, sheet: str | None) -> tuple[str, str, tuple[str, ...]]:
     command = [sys.executable, "-P", workbook.__file__, sheet or ""]
     too_big = "The workbook unpacks to more than can be read here. Save the sheet that you need as CSV."
@@ -140,7 +157,7 @@ def _split(text: str, separator: str) -> list[pa.Array]:
         regular = pyarrow.csv.read_csv(
             pa.BufferReader((re.sub(f'(?<={re.escape(separator)}) +"', '"', text) if ' "' in text else text).encode()),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         if len(regular) + len(ragged) > MOST_ROWS + HEAD:

@@ -66,6 +66,17 @@ class Table:
             digest.update(b"\1")
         return digest.hexdigest()
 
+    @cached_property
+    def key(self) -> str:
+        """The same for equal tables, wherever they came from, so that caches and the database hold each once."""
+        return hashlib.sha256((self.fingerprint + json.dumps(self._notes)).encode() + self.rows.tobytes()).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Table) and self.key == other.key)
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.source))
+
     @property
     def _notes(self) -> dict[str, Any]:
         return {"source": self.source, "above": list(self.above), "continental": self.continental}

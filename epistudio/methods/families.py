@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import gamma, log, pi, sqrt
+from math import exp, gamma, log, pi, sqrt
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,11 @@ STUDENT_FREEDOM = 5
 
 @dataclass(frozen=True)
 class Family:
-    """`build` takes the module `scipy.stats` and the parameters; `matching` gives those for a mean and deviation."""
+    """`arguments` turns the parameters into SciPy's; `matching` gives the parameters for a mean and a deviation."""
 
     parameters: tuple[str, ...]
-    build: Callable[..., Any]
+    scipy_name: str
+    arguments: Callable[..., tuple[float, ...]]
     matching: Callable[[float, float], tuple[float, ...]]
     needs: str = "a standard deviation above zero"
 
@@ -45,26 +46,26 @@ def _beta(mean: float, std: float) -> Pair:
 
 POSITIVE = "a mean and a standard deviation above zero"
 FAMILIES = {
-    "normal": Family(("mean", "standard deviation"), lambda stats, m, s: stats.norm(m, s), lambda m, s: (m, s)),
-    "lognormal": Family(("mean of log", "deviation of log"), lambda stats, m, s: stats.lognorm(s, scale=np.exp(m)), _lognormal, POSITIVE),
-    "gamma": Family(("shape", "scale"), lambda stats, k, s: stats.gamma(k, scale=s), lambda m, s: ((m / s) ** 2, s * s / m), POSITIVE),
-    "Weibull": Family(("shape", "scale"), lambda stats, k, s: stats.weibull_min(k, scale=s), _weibull, POSITIVE),
-    "exponential": Family(("mean",), lambda stats, m: stats.expon(scale=m), lambda m, s: (m,), "a mean above zero"),
-    "chi-square": Family(("degrees of freedom",), lambda stats, k: stats.chi2(k), lambda m, s: (m,), "a mean above zero"),
-    "beta": Family(("alpha", "beta"), lambda stats, a, b: stats.beta(a, b), _beta, "a mean m from 0 to 1 and a variance below m(1 - m)"),
-    "uniform": Family(("lowest", "highest"), lambda stats, a, b: stats.uniform(a, b - a), lambda m, s: (m - sqrt(3) * s, m + sqrt(3) * s)),
+    "normal": Family(("mean", "standard deviation"), "norm", lambda m, s: (m, s), lambda m, s: (m, s)),
+    "lognormal": Family(("mean of log", "deviation of log"), "lognorm", lambda m, s: (s, 0, exp(m)), _lognormal, POSITIVE),
+    "gamma": Family(("shape", "scale"), "gamma", lambda k, s: (k, 0, s), lambda m, s: ((m / s) ** 2, s * s / m), POSITIVE),
+    "Weibull": Family(("shape", "scale"), "weibull_min", lambda k, s: (k, 0, s), _weibull, POSITIVE),
+    "exponential": Family(("mean",), "expon", lambda m: (0, m), lambda m, s: (m,), "a mean above zero"),
+    "chi-square": Family(("degrees of freedom",), "chi2", lambda k: (k, 0, 1), lambda m, s: (m,), "a mean above zero"),
+    "beta": Family(("alpha", "beta"), "beta", lambda a, b: (a, b, 0, 1), _beta, "a mean m from 0 to 1 and a variance below m(1 - m)"),
+    "uniform": Family(("lowest", "highest"), "uniform", lambda a, b: (a, b - a), lambda m, s: (m - sqrt(3) * s, m + sqrt(3) * s)),
     "triangular": Family(
         ("lowest", "peak", "highest"),
-        lambda stats, a, c, b: stats.triang((c - a) / (b - a), a, b - a),
+        "triang", lambda a, c, b: ((c - a) / (b - a), a, b - a),
         lambda m, s: (m - sqrt(6) * s, m, m + sqrt(6) * s),
     ),
     "Student t": Family(
         ("centre", "scale", "degrees of freedom"),
-        lambda stats, m, s, k: stats.t(k, m, s),
+        "t", lambda m, s, k: (k, m, s),
         lambda m, s: (m, s * sqrt(1 - 2 / STUDENT_FREEDOM), STUDENT_FREEDOM),
     ),
     "Gumbel": Family(
-        ("peak", "scale"), lambda stats, m, s: stats.gumbel_r(m, s), lambda m, s: (m - np.euler_gamma * s * sqrt(6) / pi, s * sqrt(6) / pi)
+        ("peak", "scale"), "gumbel_r", lambda m, s: (m, s), lambda m, s: (m - np.euler_gamma * s * sqrt(6) / pi, s * sqrt(6) / pi)
     ),
 }
 
@@ -95,7 +96,7 @@ def frozen(name: str, parameters: tuple[float, ...]) -> Any:
     family = _family(name)
     try:
         with np.errstate(all="ignore"):
-            distribution = family.build(stats, *parameters)
+            distribution = getattr(stats, family.scipy_name)(*family.arguments(*parameters))
             if np.isfinite(distribution.median()):
                 return distribution
     except (TypeError, ArithmeticError):

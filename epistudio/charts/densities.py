@@ -1,0 +1,142 @@
+"""The main plot: each group's epi-spline beside its KDE, its data and the statements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+import epicore as ec
+
+from ..analysis import Analysis, Result
+from ..methods.empirical import empirical_cdf
+from ..study import Study
+from ..verdict import bands
+from .axes import Array, Axes, Quantity, shown_values, spans_decades
+from .description import INK, Chart, Panel, Series, colors
+from .marks import marks, upright
+
+MOST_PANELS = 16
+MOST_COMPARED = 5  # with more groups on one plot, their KDEs would only hide them
+MOST_NAMED = 12
+STYLES: dict[str, dict[str, Any]] = {
+    "Epi-spline": {"width": 3},
+    "KDE": {"width": 1.5, "dash": "dash"},
+    "Data alone": {"width": 5, "opacity": 0.22},
+    "Earlier": {"width": 2, "dash": "dot"},
+    "Counted": {"width": 1.5},
+    "Observations": {"kind": "rug"},
+    "Censored": {"kind": "points", "opacity": 0.35},
+    "90% band": {"kind": "band", "opacity": 0.16},
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """`groups` picks some by name. `earlier` overlays other analyses, such as snapshots, under their names."""
+
+    quantity: Quantity = "pdf"
+    side_by_side: bool = False
+    log: bool | None = None
+    groups: tuple[str, ...] = ()
+    kde: bool = True
+    requirement: bool = False
+    bands: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
+    earlier: Mapping[str, Analysis] = field(default_factory=dict)
+
+    def results(self, analysis: Analysis) -> list[Result]:
+        chosen = [each for each in analysis.results if each.group.name in self.groups] or list(analysis.results)
+        return chosen[:MOST_PANELS] if self.side_by_side else chosen
+
+
+def axes_for(analysis: Analysis, view: View) -> Axes:
+    results, requirement = view.results(analysis), analysis.study.requirement
+    samples = [each.group.recorded for each in results]
+    densities = [density for each in results if (density := each.estimate or each.data_only)]
+    log = spans_decades(samples) if view.log is None else view.log
+    return Axes.around(densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else [])
+
+
+def band_curves(study: Study, groups: tuple[str, ...], axes: Axes) -> dict[str, tuple[Array, Array]]:
+    """The slow part of a plot with bands, kept apart so that the curve need not wait for it."""
+    found = {name: bands(study, name) for name in groups}
+    return {name: axes.curve(band, axes.grid(band.estimate)) for name, band in found.items()}
+
+
+def density_chart(analysis: Analysis, view: View | None = None, axes: Axes | None = None) -> Chart:
+    view = view or View()
+    axes, results = axes or axes_for(analysis, view), view.results(analysis)
+    color = dict(zip(analysis.results, colors(len(analysis.results)), strict=True))
+    plots = [[each] for each in results] if view.side_by_side else [results]
+    panels, keys = [], {}
+    for shown in plots:
+        series = []
+        for row, result in enumerate(shown):
+            for key, style, x, y in _curves(result, view, axes, axes.rug(row, len(shown)), len(shown) <= MOST_COMPARED):
+                name = f"{result.group.label}: {key}" if len(analysis.results) > 1 else key
+                low, high = y if style == "90% band" else (y, None)
+                series.append(Series(name, x, low, color[result], y_high=high, legend=False, **STYLES[style]))
+                keys[key] = Series(key, [], [], color[result] if len(results) == 1 else INK, y_high=[], **STYLES[style])
+        for mark in _statements(shown, color, axes):
+            keys |= {mark.name: replace(mark, x=[], y=[])} if mark.legend else {}
+            series.append(replace(mark, legend=False))
+        if view.requirement and analysis.study.requirement:
+            series.append(upright(axes, analysis.study.requirement.limit, "requirement", "#c1272d", "dash"))
+        panels.append(Panel(shown[0].group.label if len(plots) > 1 else "", series))
+    named = results[:: -(-len(results) // MOST_NAMED)] if len(plots) == 1 < len(results) else []
+    legend = [Series(each.group.label, [], [], color[each], width=5) for each in named]
+    legend += sorted(keys.values(), key=lambda each: each.name != "Epi-spline")
+    panels[0] = Panel(panels[0].title, [*panels[0].series, *legend])
+    return axes.chart(panels, analysis.study.axis_title, len(plots[0]))
+
+
+def _curves(result: Result, view: View, axes: Axes, rug: float, compared: bool) -> Iterator[tuple[str, str, Any, Any]]:
+    """Each curve's key, style and points, from the back of the plot to the front."""
+    name, data, x = result.group.name, result.group.recorded, axes.grid(result.estimate or result.data_only)
+    if name in view.bands and result.estimate:
+        yield "90% band", "90% band", *view.bands[name]
+    if compared and result.data_only:
+        yield "Data alone", "Data alone", *axes.curve(result.data_only)
+    if compared and view.kde and isinstance(result.kde, ec.Kde):
+        yield "KDE", "KDE", *axes.curve(result.kde, x)
+    if compared and not data.exact and axes.quantity != "pdf":
+        steps = empirical_cdf(data)
+        below = np.repeat(np.append(0, steps.below), 2)[1:-1]
+        yield steps.name, "Counted", np.repeat(steps.x, 2), below if axes.quantity == "cdf" else 1 - below
+    for title, other in view.earlier.items():
+        if (earlier := other.result(name)).estimate and earlier.group.name == name:
+            yield title, "Earlier", *axes.curve(earlier.estimate)
+    if result.estimate:
+        yield "Epi-spline", "Epi-spline", *axes.curve(result.estimate, x)
+    values = shown_values(data)
+    open_ended = np.isinf(data.upper - data.lower) if len(values) == len(data) else np.zeros(len(values), bool)
+    for key, chosen in (("Observations", values[~open_ended]), ("Censored", values[open_ended])):
+        if len(chosen):
+            yield key, key, chosen, np.full(len(chosen), rug)
+
+
+def _statements(shown: Sequence[Result], color: Mapping[Result, str], axes: Axes) -> list[Series]:
+    """A statement about every group shown is grey. A bound that only keeps the order is drawn where it binds."""
+    holders: dict[ec.Statement, list[Result]] = {}
+    for result in shown:
+        for statement in result.statements:
+            entry = result.fits[0].sources[statement]
+            if result.estimate and not (entry and entry.kind == "order" and not result.binds(entry.id)):
+                holders.setdefault(statement, []).append(result)
+    return marks(axes, [(each, color[own[0]] if len(own) < len(shown) else INK, own[0].estimate) for each, own in holders.items()])  # type: ignore[misc]
+
+
+def comparison_chart(
+    curves: Mapping[str, Any], x_title: str, sample: ec.Observations | None = None, stated: Sequence[ec.Statement] = (), dashed: Sequence[str] = ()
+) -> Chart:
+    """Any named densities on one plot. The first is drawn boldest."""
+    samples, densities = [sample] if sample else [], list(curves.values())
+    axes = Axes.around(densities, samples, bool(samples) and spans_decades(samples))
+    series = [
+        Series(name, *axes.curve(density), color, dash="dash" if name in dashed else "solid", width=2 if index else 3.5)
+        for index, ((name, density), color) in enumerate(zip(curves.items(), colors(len(curves)), strict=True))
+    ]
+    series += [Series("Observations", x, np.full(len(x), axes.rug(0, 1)), kind="rug") for x in map(shown_values, samples)]
+    return axes.chart([Panel("", series + marks(axes, [(each, INK, densities[0]) for each in stated]))], x_title)

@@ -1,0 +1,54 @@
+"""Renders a chart as PNG or SVG with Matplotlib, which needs no browser."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ..words import printable
+from .description import Chart, Series, shorten
+
+matplotlib.rcParams.update({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False})
+_DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
+_MARKERS = {"points": "o", "rug": "|", "bracket": "D"}
+_OFFSETS = {"right": (7, 0), "left": (-7, 0), "above": (0, 10)}
+
+
+def _draw(axes: Axes, series: Series) -> Any:
+    style: dict[str, Any] = {"color": series.color, "alpha": series.opacity}
+    if series.kind == "band":
+        return axes.fill_between(series.x, series.y, series.y_high, linewidth=0, **style)
+    if series.label:
+        align = "right" if series.label_side == "left" else "left"
+        place, offset = (series.x[-1], series.y[-1]), _OFFSETS[series.label_side]
+        axes.annotate(printable(series.label), place, offset, textcoords="offset points", ha=align, va="center", fontsize=9, **style)
+    line = "none" if series.kind in ("points", "rug") else _DASHES[series.dash]
+    marker = {"marker": _MARKERS.get(series.kind), "markersize": 8 if series.kind == "rug" else 5}
+    return axes.plot(series.x, series.y, linestyle=line, linewidth=0.75 * series.width, **marker, **style)[0]
+
+
+def image(chart: Chart, file_format: str, size: tuple[float, float] = (10, 5.6), caption: str = "") -> bytes:
+    figure, keys = Figure(size, dpi=160, layout="constrained"), {}
+    for index, panel in enumerate(chart.panels):
+        axes = figure.add_subplot(*chart.shape, index + 1, xscale="log" if chart.log_x else "linear")
+        axes.set(xlim=chart.x_range, ylim=chart.y_range, title=printable(shorten(panel.title)))
+        axes.grid(alpha=0.25)
+        axes.yaxis.set_visible(bool(chart.y_title))
+        for axis, percent in ((axes.xaxis, chart.percent_x), (axes.yaxis, chart.percent_y)):
+            if percent:
+                axis.set_major_formatter(PercentFormatter(1))
+        for series in panel.series:
+            drawn = _draw(axes, series)
+            keys |= {drawn: printable(shorten(series.name))} if series.legend else {}
+    figure.supxlabel(printable(shorten(chart.x_title, 90) + f"\n{caption}" * bool(caption)), fontsize=11)
+    figure.supylabel(chart.y_title, fontsize=11)
+    if keys:
+        columns = max(int(size[0] * 12 / (max(map(len, keys.values())) + 9)), 1)
+        figure.legend(list(keys), list(keys.values()), loc="outside upper center", ncols=columns, frameon=False, fontsize=9)
+    figure.savefig(buffer := BytesIO(), format=file_format)
+    return buffer.getvalue()

@@ -1,0 +1,95 @@
+"""Renders a chart as Plotly's JSON. Building the dictionaries directly skips Plotly's slow validation."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .description import Chart, Series, shorten
+
+PLOTLY_JS = Path(find_spec("plotly").origin).parent / "package_data" / "plotly.min.js"  # type: ignore[arg-type, union-attr]
+CONFIG = {
+    "responsive": True,
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]],
+    "doubleClick": "reset",
+}
+GRID = "rgba(128,128,128,0.18)"
+_SYMBOLS = {"points": "circle", "rug": "line-ns-open", "bracket": "diamond"}
+_MODES = {"line": "lines", "band": "lines", "points": "markers", "rug": "markers", "bracket": "lines+markers"}
+
+
+def _text(text: str) -> str:
+    """Plotly reads tags in any text."""
+    return escape(text, quote=False)
+
+
+def _array(values: Any) -> dict[str, str]:
+    return {"dtype": "f8", "bdata": b64encode(np.asarray(values, "<f8").tobytes()).decode()}
+
+
+def _trace(series: Series, axis: str) -> dict[str, Any]:
+    x, y = (series.x, series.y) if len(series.x) else ([np.nan], [np.nan])
+    trace = {
+        "name": _text(shorten(series.name)),
+        "mode": _MODES[series.kind],
+        "line": {"color": series.color, "width": series.width, "dash": series.dash},
+        "opacity": series.opacity,
+        "showlegend": series.legend,
+        "hoverinfo": "x+name" if series.kind in _SYMBOLS else "x+y+name",
+        "xaxis": f"x{axis}",
+        "yaxis": f"y{axis}",
+    }
+    if series.kind == "band":
+        x, y = np.append(x, x[::-1]), np.append(y, series.y_high[::-1])
+        trace |= {"fill": "toself", "fillcolor": series.color, "line": {"width": 0}, "hoverinfo": "skip"}
+    if series.kind in _SYMBOLS:
+        outline = {"width": 1.5 * (series.kind == "rug"), "color": series.color}
+        trace["marker"] = {"symbol": _SYMBOLS[series.kind], "size": 9, "color": series.color, "line": outline}
+    if series.label:
+        side = "top right" if series.label_side == "above" else f"middle {series.label_side}"
+        text = [""] * (len(x) - 1) + [f" {_text(series.label)} "]
+        trace |= {"mode": f"{trace['mode']}+text", "text": text, "textposition": side, "textfont": {"color": series.color}}
+    return trace | {"x": _array(x), "y": _array(y)}
+
+
+def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
+    (rows, columns), data, titles = chart.shape, [], []
+    x_range = (np.log10(chart.x_range) if chart.log_x else np.array(chart.x_range, float)).tolist()
+    layout: dict[str, Any] = {
+        "font": {"size": font_size},
+        "margin": {"l": 5 * font_size if chart.y_title else 16, "r": 16, "t": 8, "b": int(3.6 * font_size)},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hoverlabel": {"namelength": -1},
+        "uirevision": f"{chart.x_title} {chart.y_title} {x_range} {len(chart.panels)}",  # a zoom lasts while the axes do
+    }
+    for index, panel in enumerate(chart.panels):
+        (row, column), axis = divmod(index, columns), str(index + 1) if index else ""
+        lowest = index + columns >= len(chart.panels)
+        across = [(column + 0.03 * (column > 0)) / columns, (column + 0.97 + 0.03 * (columns == 1)) / columns]
+        up = [1 - (row + 1) / rows, 1 - (row + 0.14 * bool(panel.title)) / rows]
+        common = {"gridcolor": GRID, "zeroline": False, "exponentformat": "power", "minexponent": 5}
+        layout[f"xaxis{axis}"] = common | {
+            "domain": across, "anchor": f"y{axis}", "range": x_range, "type": "log" if chart.log_x else "linear",
+            "title": {"text": _text(shorten(chart.x_title, 100 // columns)) if row == rows - 1 else "", "standoff": 6},
+            "showticklabels": lowest, "tickformat": ".0%" * chart.percent_x,
+            **({"dtick": 1} if chart.log_x and x_range[1] - x_range[0] > 2.5 else {}),
+        }  # fmt: skip
+        layout[f"yaxis{axis}"] = common | {
+            "domain": up, "anchor": f"x{axis}", "range": list(map(float, chart.y_range)), "visible": bool(chart.y_title),
+            "title": {"text": _text(chart.y_title) if column == 0 and (rows < 3 or row == 1) else "", "standoff": 6},
+            "showticklabels": column == 0, "tickformat": ".0%" * chart.percent_y,
+        }  # fmt: skip
+        data += [_trace(series, axis) for series in panel.series]
+        if panel.title:
+            place = {"x": sum(across) / 2, "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+            titles.append({"text": f"<b>{_text(shorten(panel.title))}</b>", "showarrow": False, **place})
+    return {"data": data, "layout": layout | {"annotations": titles}, "config": CONFIG}

@@ -1,0 +1,63 @@
+"""Plots of intervals: the verdict under each assumption, and Sandia's methods on the user's data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+import epicore as ec
+
+from ..methods.sparse import Entrant
+from ..study import Requirement
+from ..summary import checks
+from ..verdict import Verdict
+from .axes import Axes, shown_values
+from .description import INK, Chart, Panel, Series, colors, shorten
+
+OUTCOME_COLORS = {"Met": "#009e73", "Not met": "#d55e00", "Not enough evidence": "#0072b2"}
+MOST_ROWS = 12
+
+
+def movement_chart(found: Verdict, requirement: Requirement) -> Chart:
+    """How the share and its bounds move as each statement is dropped. Of many, those that move it most."""
+    rows = [(label, answer) for label, answer in checks(found) if not isinstance(answer, str)]
+    kept = {*rows[:3], *sorted(rows[3:], key=lambda row: -abs(row[1].low - found.answer.low))[: MOST_ROWS - 3]}
+    rows = [row for row in rows if row in kept]
+    low = min(requirement.share, *(answer.low for _, answer in rows))
+    high = max(requirement.share, *(answer.high for _, answer in rows))
+    margin = max(high - low, 0.05)
+    left, series = low - 0.05 * margin, []
+    for row, (label, answer) in enumerate(rows):
+        color = OUTCOME_COLORS[answer.outcome]
+        series += [
+            Series(answer.outcome, [answer.low, answer.high], [-row, -row], color, width=4, legend=False),
+            Series(answer.outcome, [answer.share], [-row], color, "points", legend=False),
+            Series("", [left], [0.42 - row], width=0, legend=False, label=shorten(label, 90)),
+        ]
+    series += [Series(name, [], [], color, width=4) for name, color in OUTCOME_COLORS.items()]
+    series.append(Series("Requirement", [requirement.share] * 2, [0.8, -len(rows)], "#c1272d", dash="dash", width=1.8))
+    x_range = left, min(high + 0.05 * margin, 1 + 0.02 * margin)
+    return Chart([Panel("", series)], "Share of trials that meet the limit", "", x_range, (0.6 - len(rows), 0.8), percent_x=True)
+
+
+def methods_chart(found: Mapping[str, Entrant | str], data: ec.Observations, x_title: str) -> Chart:
+    """Densities above the axis and intervals below it. An interval that runs off the plot has no end marker."""
+    entrants = {name: each for name, each in found.items() if isinstance(each, Entrant)}
+    values, color = shown_values(data), dict(zip(found, colors(len(found)), strict=True))
+    ends = np.array([end for each in entrants.values() for end in each[:2] if np.isfinite(end)])
+    reach = np.ptp(values) * (1 + 30 / len(data))
+    axes = Axes.around([each.density for each in entrants.values() if each.density], [data], also=list(ends.clip(values.min() - reach, values.max() + reach)))
+    axes = replace(axes, top=axes.top / 1.15)
+    series = [Series("Observations", values, np.full(len(values), axes.rug(0, 1)), INK, "rug", legend=False)]
+    for row, (name, entrant) in enumerate(entrants.items()):
+        if entrant.density:
+            series.append(Series(name, *axes.curve(entrant.density), color[name], width=2, legend=False))
+        y, shown = -axes.top * 0.17 * (row + 1.3), [end for end in entrant[:2] if axes.low < end < axes.high]
+        x = np.clip([entrant.high, entrant.low], axes.low, axes.high)
+        series += [
+            Series(name, x, [y, y], color[name], width=3, legend=False, label=name, label_side="above"),
+            Series(name, shown, [y] * len(shown), color[name], "points", legend=False),
+        ]
+    return Chart([Panel("", series)], x_title, "", (axes.low, axes.high), (-axes.top * 0.17 * (len(entrants) + 0.8), axes.top))

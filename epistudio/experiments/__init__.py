@@ -1,0 +1,1 @@
+"""Seeded studies of the estimators against known truths."""

@@ -1,0 +1,129 @@
+"""Sandia's study: how often each method's interval encloses the true central 95%, and by how much it misses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+from scipy.signal import fftconvolve
+from scipy.special import ndtri
+
+import epicore as ec
+
+from ..charts.description import Chart, Panel, Series, colors
+from ..methods.sparse import EPI_SPLINE, METHODS, Asked, Entrant, Normal, epi_spline
+from ..summary import Grid
+
+Array = NDArray[np.float64]
+TRUTHS: dict[str, tuple[Any, list[ec.Statement]]] = {
+    "normal": (stats.norm(), [ec.Unimodal()]),
+    "right-triangular": (stats.triang(1), [ec.Support(0, 1), ec.Increasing()]),
+    "uniform": (stats.uniform(), [ec.Support(0, 1)]),
+    "exponential": (stats.expon(), [ec.Support(0), ec.Decreasing()]),
+    "lognormal": (stats.lognorm(1), [ec.Support(0), ec.Unimodal()]),
+}
+SIZES = (2, 8, 32)
+ENTRANTS = ("Normal fit", "Tolerance interval", "Pradlwarter-Schuëller", "Sankararaman-Mahadevan", "Matlab's KDE", EPI_SPLINE)
+KINDS = ("+/+", "mixed", "−/−")
+ASKED = Asked()
+CHUNK = 5
+
+
+class Cell(NamedTuple):
+    truth: str
+    n: int
+    sources: int = 1
+    seed: int = 0
+
+    def tasks(self, trials: int) -> list[tuple[Cell, range]]:
+        return [(self, range(start, min(start + CHUNK, trials))) for start in range(0, trials, CHUNK)]
+
+    def __str__(self) -> str:
+        return f"{'sum of three ' * (self.sources > 1)}{self.truth}, n = {self.n}"
+
+
+def sum_interval(densities: Sequence[Any], ranges: Sequence[Sequence[float]], cells: int = 1024) -> Array:
+    """The central 95% of a sum of independent sources, by convolution. Mass beyond `ranges` goes to their ends."""
+    step, mass = max(high - low for low, high in ranges) / cells, np.ones(1)
+    for density, (low, _) in zip(densities, ranges, strict=True):
+        mass = fftconvolve(mass, np.diff(density.cdf(low + step * np.arange(1, cells)), prepend=0, append=1))
+    x = sum(low for low, _ in ranges) + step * (np.arange(len(mass)) + (len(densities) + 1) / 2)
+    return np.interp(ASKED.levels, np.cumsum(mass), x)
+
+
+@cache
+def true_interval(name: str, sources: int) -> Array:
+    truth = TRUTHS[name][0]
+    return sum_interval([truth] * sources, [truth.ppf([1e-7, 1 - 1e-5])] * sources, 2**16)
+
+
+def _summed(parts: Sequence[Entrant]) -> Array:
+    """An interval with no density of its own enters as the normal whose central 95% it is."""
+    densities = [each.density or Normal((each.low + each.high) / 2, (each.high - each.low) / 2 / ndtri(0.975)) for each in parts]
+    return sum_interval(densities, [(2 * each.low - each.high, 2 * each.high - each.low) for each in parts])
+
+
+def intervals(cell: Cell, trials: range) -> Array:
+    """Each entrant's interval in each trial: an array of trials × entrants × 2."""
+    (truth, soft), found = TRUTHS[cell.truth], []
+    for trial in trials:
+        sources = []
+        for sample in truth.rvs((cell.sources, cell.n), random_state=np.random.default_rng([cell.seed, trial])):
+            data, band = ec.Observations.of(sample), ec.uncertainty(sample, soft, seed=trial)
+            sources.append([*(METHODS[name](data, ASKED) for name in ENTRANTS[:-1]), epi_spline(band, ASKED)._replace(density=None)])
+        found.append([parts[0][:2] if cell.sources == 1 else _summed(parts) for parts in zip(*sources, strict=True)])
+    return np.array(found, dtype=float)
+
+
+class Scores:
+    """`kinds` indexes `KINDS` for each trial and entrant. `sizes` adds the two ends' errors, in % of the true width."""
+
+    def __init__(self, cell: Cell, chunks: Sequence[Array]) -> None:
+        self.cell, self.intervals, self.truth = cell, np.concatenate(chunks), true_interval(cell.truth, cell.sources)
+        beyond = (self.intervals - self.truth) * [-1, 1] * 100 / np.ptp(self.truth)
+        self.kinds, self.sizes = (beyond < -1e-3).sum(axis=-1), np.abs(beyond).sum(axis=-1)
+        chosen = self.kinds == np.arange(3)[:, None, None]
+        self.shares = chosen.mean(axis=1)
+        self.mean_sizes = (chosen * self.sizes).sum(axis=1) / np.maximum(chosen.sum(axis=1), 1)
+
+    @property
+    def rank_sums(self) -> Array:
+        """The slides' ranking: ranks added over the share and the mean size of each kind of error. Low is good."""
+        attributes = np.concatenate([self.shares * [[-1], [1], [1]], self.mean_sizes])
+        return np.asarray(stats.rankdata(attributes, axis=1).sum(axis=0))
+
+    def table(self) -> Grid:
+        places = stats.rankdata(self.rank_sums, method="min")
+        rows = [
+            [name, *(f"{each:.1%}" for each in shares), *(f"{size:.0f}%" if share else "–" for size, share in zip(sizes, shares, strict=True)), f"{total:g}", str(place)]
+            for name, shares, sizes, total, place in zip(ENTRANTS, self.shares.T, self.mean_sizes.T, self.rank_sums, places, strict=True)
+        ]
+        return Grid(["Method", *(f"Share {kind}" for kind in KINDS), *(f"Size {kind}" for kind in KINDS), "Rank sum", "Place"], rows)
+
+    def interval_chart(self) -> Chart:
+        first, panels = self.intervals[:20], []
+        for index, name in enumerate(ENTRANTS):
+            series = [Series("True central 95%", [end, end], [0, 21], dash="dash", width=1.2, legend=index == side == 0) for side, end in enumerate(self.truth)]
+            for kind, color in enumerate(colors(3)):
+                trials = np.flatnonzero(self.kinds[:20, index] == kind)
+                x, y = np.column_stack([first[trials, index], trials * np.nan]), np.repeat(trials + 1.0, 3)
+                series.append(Series(KINDS[kind], x.ravel(), y, color, legend=index == 0))
+            panels.append(Panel(name, series))
+        low, high = np.quantile(first[..., 0], 0.03), np.quantile(first[..., 1], 0.97)
+        return Chart(panels, "Interval", "Trial", (min(low, self.truth[0]), max(high, self.truth[1])), (0, 21))
+
+    def histogram_chart(self) -> Chart:
+        edges, panels = np.geomspace(1, 1e4, 33), []
+        for index, name in enumerate(ENTRANTS):
+            sizes, kinds = self.sizes[:, index].clip(edges[0], edges[-1]), self.kinds[:, index]
+            counts = [np.histogram(sizes[kinds == kind], edges)[0] / len(sizes) for kind in range(3)]
+            panels.append(Panel(name, [
+                Series(kind, np.repeat(edges, 2), np.pad(np.repeat(count, 2), 1), color, width=2, legend=index == 0)
+                for kind, count, color in zip(KINDS, counts, colors(3), strict=True)
+            ]))  # fmt: skip
+        top = max(np.max(series.y) for panel in panels for series in panel.series)
+        return Chart(panels, "Error, % of the true width", "Share of trials", (1, 1e4), (0, 1.05 * top), log_x=True, percent_y=True)

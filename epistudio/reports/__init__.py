@@ -1,0 +1,1 @@
+"""What leaves the app: briefings, and inputs for simulations."""

@@ -1,0 +1,208 @@
+"""The briefing's content, built once. The deck, the web page and the document only render it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+import epicore as ec
+
+from .. import __version__, summary
+from ..analysis import Analysis, alone, analyse, voices
+from ..charts.axes import Axes
+from ..charts.densities import View, axes_for, band_curves, comparison_chart, density_chart
+from ..charts.description import Chart
+from ..charts.intervals import movement_chart
+from ..study import Entry, Study
+from ..summary import Grid
+from ..verdict import Verdict, attributed, verdict
+from ..words import count, number, percent
+
+MOST_STEP_CHARTS = 10
+METHOD = (
+    "Each density is an exponential epi-spline: the exponential of a smooth spline, fitted by penalised maximum "
+    "likelihood and then moved as little as it takes to meet every statement. Each statement was checked on the result. "
+    "Intervals come from refitting the data under random weights, with an allowance for what a small sample has not "
+    "seen. They take the statements as true, and the trials as independent."
+)
+
+
+class Section(NamedTuple):
+    title: str
+    text: Sequence[str] = ()
+    chart: Chart | None = None
+    table: Grid | None = None
+
+
+class Briefing(NamedTuple):
+    """`marking` and `footer` go on every page."""
+
+    title: str
+    marking: str
+    footer: str
+    sections: Sequence[Section]
+
+
+class Step(NamedTuple):
+    """The study up to and including `entry`; with no entry, the data alone."""
+
+    entry: Entry | None
+    analysis: Analysis
+    effect: str
+    moved: bool
+
+
+def complete(study: Study) -> Analysis:
+    """Nothing leaves the app while any group has no fit."""
+    analysis = analyse(study)
+    if problems := analysis.problems:
+        raise ec.InputError(problems[0].text)
+    return analysis
+
+
+def steps(study: Study) -> list[Step]:
+    """From the data alone through each statement in turn. Limits come first, since other statements need them."""
+    heard = {entry.id for voice in voices(study) for entry in voice.entries}
+    entries = sorted((each for each in study.entries if each.id in heard), key=lambda each: (each.kind == "order", each.kind != "support"))
+    found = [Step(None, analyse(study.but(entries=())), "No opinion enters here.", True)]
+    for index, entry in enumerate(entries):
+        analysis = analyse(study.but(entries=tuple(each for each in study.entries if each in entries[: index + 1])))
+        found.append(Step(entry, analysis, *_effect(found[-1].analysis, analysis)))
+    return found
+
+
+def _effect(before: Analysis, after: Analysis) -> tuple[str, bool]:
+    """The largest change in any probability, and the mean of the group where it is."""
+    pairs = [(old.estimate, new) for old, new in zip(before.results, after.results, strict=True) if old.estimate and new.estimate]
+    if not pairs:
+        return (after.problems[0].text, False) if after.problems else ("This gives the first curve.", True)
+    p = np.linspace(0.01, 0.99, 50)
+    shifts = [float(np.abs(new.estimate.cdf(old.ppf(p)) - p).max()) for old, new in pairs]  # type: ignore[union-attr]
+    if max(shifts) < 0.002:
+        return "It changes nothing that shows.", False
+    old, new = pairs[int(np.argmax(shifts))]
+    where = f", most in {new.group.label}" * (len(after.results) > 1)
+    start, end = (number(each.mean(), old.std(), 4) for each in (old, new.estimate))  # type: ignore[union-attr]
+    mean = f"stays at {end}" if start == end else f"goes from {start} to {end}"
+    return f"It moves probabilities by up to {percent(max(shifts))}{where}. The mean {mean}.", True
+
+
+def step_section(found: Sequence[Step], index: int, axes: Axes) -> Section:
+    step = found[index]
+    view = View(log=axes.log, kde=not index, earlier={"Before this": found[index - 1].analysis} if index > 1 else {})
+    chart = density_chart(step.analysis, view, axes)
+    if not step.entry:
+        return Section("The data alone", [f"{count(step.analysis.data.used, 'trial')}. {step.effect}"], chart)
+    reason = [f"{step.entry.expert or step.entry.who or 'Reason'}: {step.entry.why}"] * bool(step.entry.why)
+    return Section(attributed(step.entry), [step.effect, *reason], chart)
+
+
+def step_axes(found: Sequence[Step]) -> Axes:
+    """One set of axes for every step, so that only the curves move."""
+    first, last = (axes_for(found[index].analysis, View()) for index in (0, -1))
+    return Axes(min(first.low, last.low), max(first.high, last.high), max(first.top, last.top), last.log) if found[0].analysis.data.used else last
+
+
+def bottom_line(study: Study) -> Section:
+    analysis = complete(study)
+    if not study.requirement:
+        binding = [each for each in study.entries if analysis.binds(each)]
+        opinion = f"{count(len(binding), 'statement')} of opinion {'shapes' if len(binding) == 1 else 'shape'} this estimate."
+        basis = opinion if binding else "No statement shapes this estimate: it rests on the data alone."
+        return Section(study.title, [_overview(analysis), basis], density_chart(analysis))
+    found = verdict(study)
+    axes = axes_for(analysis, view := View(groups=(found.group,), requirement=True))
+    chart = density_chart(analysis, replace(view, bands=band_curves(study, view.groups, axes)), axes)
+    return Section(study.title, [found.sentence, f"{found.basis} {found.consensus}".strip()], chart)
+
+
+def _overview(analysis: Analysis) -> str:
+    trials, unit = count(analysis.data.used, "trial"), f" {analysis.study.unit}".rstrip()
+    estimates = sorted((each.estimate for each in analysis.results if each.estimate), key=lambda each: each.mean())
+    lowest, highest = (number(estimates[index].mean(), estimates[0].std(), 4) for index in (0, -1))
+    if len(estimates) > 1:
+        return f"From {trials} in {len(estimates)} groups, the fitted means run from {lowest} to {highest}{unit}."
+    start, end = (number(x, estimates[0].std(), 4) for x in estimates[0].interval(0.9))
+    return f"From {trials}, the fitted mean is {lowest}{unit}, and an estimated 90% of trials lie from {start} to {end}{unit}."
+
+
+def expert_chart(study: Study, group: str) -> Chart | None:
+    result = analyse(study).result(group)
+    own = {voice.name: analyse(alone(study, voice.name)).result(group).estimate for voice in voices(study) if voice.name}
+    curves = {"Combined": result.estimate if len(own) > 1 else None, **own, "Data alone": result.data_only}
+    drawn = {name: each for name, each in curves.items() if each}
+    return comparison_chart(drawn, study.axis_title, result.group.recorded, dashed=["Data alone"]) if drawn else None
+
+
+def briefing(study: Study) -> Briefing:
+    footer = f"Epi-Spline Studio {__version__} · seed {study.settings.seed} · data {study.table.fingerprint[:12]}"
+    return Briefing(study.title, study.marking, "SYNTHETIC DATA · " * study.synthetic + footer, list(_sections(study)))
+
+
+def _sections(study: Study) -> Iterator[Section]:
+    analysis, found = complete(study), verdict(study) if study.requirement else None
+    yield bottom_line(study)
+    yield from _evidence(study, found) if found else ()
+    yield from _data_and_statements(study)
+    if found and len(analysis.results) > 1:  # without a verdict, the bottom line has shown them
+        yield Section("The groups", [_overview(analysis)], density_chart(analysis))
+    notes = [each.text for each in analysis.tensions] + analysis.remarks
+    yield Section("The estimates", [study.axis_title], table=summary.estimates(analysis))
+    if found and len(found.groups) > 1:
+        yield Section("The verdict for each group", table=summary.answers(found.groups, "Group"))
+    yield from _experts(study, found)
+    if any(each.on for each in study.entries):
+        yield Section("Log of assumptions", table=summary.assumptions(analysis))
+    if notes:
+        yield Section("Cautions", table=Grid(["Note"], [[each] for each in notes]))
+    if edits := study.selection.edits:
+        rows = [[str(each.row), each.column or "all", "excluded" if each.text is None else f"now {each.text}", each.reason] for each in edits]
+        yield Section("Changes made to the data", table=Grid(["Row", "Column", "Change", "Reason"], rows))
+    yield from _left_out(analysis)
+    smoothing = {0: "the thesis's plain estimator, with no smoothing", 1: "automatic"}.get(study.settings.smoothing)  # type: ignore[call-overload]
+    yield Section("Method and provenance", [
+        METHOD,
+        f"Smoothing: {smoothing or f'{study.settings.smoothing:g} times the automatic level'}. Rows: {analysis.data.counts}.",
+        " ".join(filter(None, ["The data are synthetic." * study.synthetic, study.credit, f"Source: {study.table.source or 'typed in'}."])),
+        f"SHA-256 of the data: {study.table.fingerprint}",
+    ])  # fmt: skip
+
+
+def _evidence(study: Study, found: Verdict) -> Iterator[Section]:
+    assert study.requirement
+    yield Section("What the verdict rests on", [found.trials], movement_chart(found, study.requirement))
+    yield Section("The verdict under each assumption", table=summary.answers(summary.checks(found), "Based on", found.answer.outcome))
+
+
+def _data_and_statements(study: Study) -> Iterator[Section]:
+    found = steps(study)
+    if len(found) == 1:
+        return
+    axes = step_axes(found)
+    shown = [index for index, step in enumerate(found) if step.moved and not step.analysis.problems]
+    yield from (step_section(found, index, axes) for index in shown[: MOST_STEP_CHARTS + 1])
+    rows = [[attributed(step.entry), step.effect] for step in found if step.entry]
+    yield Section("The effect of each statement, in turn", table=Grid(["Statement", "Effect"], rows))
+
+
+def _experts(study: Study, found: Verdict | None) -> Iterator[Section]:
+    heard = voices(study)
+    if not heard[0].name:
+        return
+    group = found.group if found else next(each.group for each in study.entries if each.expert)
+    group = analyse(study).result(group).group.name
+    weights = ", ".join(f"{each.name} {percent(each.weight / sum(voice.weight for voice in heard))}" for each in heard)
+    how = f"Combined by a linear pool: {weights}." if study.combine == "pool" else "Combined by the loosest statements that all accept."
+    yield Section("The experts", [how] * (len(heard) > 1), expert_chart(study, group))
+    if len(heard) > 1:
+        yield Section("Where the experts agree", table=summary.disagreements(study, group))
+
+
+def _left_out(analysis: Analysis, most: int = 40) -> Iterator[Section]:
+    listed = summary.left_out(analysis.data)
+    if listed.rows:
+        more = f" The first {most} are listed." * (len(listed.rows) > most)
+        yield Section("Rows left out", [f"{analysis.data.counts}.{more}"], table=Grid(listed.header, listed.rows[:most]))

@@ -1,0 +1,30 @@
+"""Picks the renderer for a file's extension. Each is imported only when asked for, as each is slow to load."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import epicore as ec
+
+from ..study import Study
+from .content import bottom_line, briefing
+
+RENDERERS = {"pptx": "deck", "html": "webpage", "docx": "document"}
+IMAGES = ("png", "svg")
+
+
+def caption(study: Study) -> str:
+    """What must travel with a plot that leaves the app."""
+    return " · ".join(filter(None, ["Synthetic data" * study.synthetic, study.marking]))
+
+
+def report(study: Study, extension: str) -> bytes:
+    if extension in RENDERERS:
+        return bytes(import_module(f".{RENDERERS[extension]}", __package__).render(briefing(study)))
+    if extension not in IMAGES:
+        raise ec.InputError(f"The output must end in one of: {', '.join(f'.{each}' for each in (*RENDERERS, *IMAGES))}.")
+    from ..charts.image import image
+
+    chart = bottom_line(study).chart
+    assert chart
+    return image(chart, extension, caption=caption(study))

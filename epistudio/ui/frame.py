@@ -1,0 +1,75 @@
+"""What surrounds every page: sign-in, the study's bar, and whether it is saved."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+import epicore as ec
+
+from ..data.groups import select
+from . import STATIC
+from .desk import Desk, desk, signed_in_user, uses_oidc, uses_sign_in
+from .widgets import bound, download, paragraph, say
+
+STYLE = f"<style>{(STATIC / 'style.css').read_text('utf-8')}</style>"
+ICON = (STATIC / "icon.svg").read_text("utf-8")
+EXAMPLE_NAMES = {"hat": "HAT", "sleep": "Sleep", "air": "Air-con", "fluid": "Fluid", "fans": "Fans", "beam": "Beam"}
+
+
+def show(page: Any) -> None:
+    st.set_page_config(f"{page.title} · Epi-Spline Studio", ICON, layout="wide")
+    st.html(STYLE)
+    if uses_sign_in() and not signed_in_user():
+        say("Sign in to use Epi-Spline Studio." if uses_oidc() else "The proxy did not say who you are. Open the app through its sign-in address.", "warn")
+        if uses_oidc():
+            st.button("Sign in", on_click=st.login, type="primary")
+        return
+    current = desk()
+    current.refresh()
+    current.memory.pop("preview", None)
+    current.show_address()
+    with st.container(gap="xsmall"):
+        if page.title != "Present":
+            _bar(current)
+        _alerts(current)
+    if not current.closed or page.title in ("Studies", "Benchmarks"):
+        page.run()
+
+
+def _bar(current: Desk) -> None:
+    study, facts = current.study, []
+    if study.synthetic:
+        facts.append('<span class="flag">Synthetic data</span>')
+    with suppress(ec.InputError):
+        data = select(study.table, study.selection)
+        facts.append(f'<span class="{"flag" * bool(data.unreadable)}">Rows: {data.counts}</span>')
+    facts.append(f'<span id="saved">{"NOT SAVED" if current.trouble else "Saved" if current.id else "Example"}</span>')
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
+        st.html(f'<div class="bar"><b>{escape(study.title)}</b>{"".join(facts)}</div>' if not current.closed else "<div></div>")
+        st.caption("Examples", width="content")
+        bound(
+            st.segmented_control, "Examples", current.example, lambda name: name and current.open_example(name),
+            options=list(EXAMPLE_NAMES), format_func=EXAMPLE_NAMES.get, label_visibility="collapsed", size="small",
+            disabled=bool(current.trouble and current.id),
+        )  # fmt: skip
+        st.page_link("pages/data.py", label="Your data", icon=":material/upload:")
+        for label in ("Undo", "Redo"):
+            target = None if current.trouble else getattr(current.head, label.lower(), None)
+            st.button(label, icon=f":material/{label.lower()}:", type="tertiary", disabled=not target, on_click=current.step, args=(target,))
+
+
+def _alerts(current: Desk) -> None:
+    if current.notice:
+        st.toast(current.notice, duration="long")
+        current.notice = ""
+    if text := paragraph(current.study.marking, "marking") + paragraph(current.closed, "bad"):
+        st.html(text)
+    if current.trouble:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(f"Your changes are not saved: the data folder cannot be written ({current.trouble}). Download the study to keep them.", "bad")
+            download("Download the study", current.study.to_json, "json", type="primary", key="rescue")
+            st.button("Try again", on_click=lambda: current.change("Saved after a failure", lambda study: study, even_if_same=True))

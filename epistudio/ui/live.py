@@ -1,0 +1,94 @@
+"""The plot and table that follow a slider. During a drag only this fragment runs, and the study is left untouched."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import streamlit as st
+
+from .. import summary
+from ..analysis import Analysis, analyse
+from ..charts.axes import QUANTITIES, Axes, spans_decades
+from ..charts.densities import MOST_COMPARED, MOST_PANELS, View, axes_for, band_curves, density_chart
+from ..jobs import submit
+from ..store import StoreError
+from . import components
+from .desk import desk, store
+from .statements import entry_for, with_value
+from .widgets import bound, in_background, paragraph, remembered
+
+OPTIONS = {"side": "Side by side", "log": "Log axis", "band": "90% band"}
+
+
+def view_controls(analysis: Analysis) -> tuple[View, bool]:
+    """The view, and whether it asks for bands."""
+    samples, labels = [each.group.recorded for each in analysis.results], {each.group.name: each.group.label for each in analysis.results}
+    quantity, set_quantity = remembered("quantity", "pdf" if all(each.exact for each in samples) else "cdf")
+    options, set_options = remembered("options", ["log"] * spans_decades(samples))
+    groups, set_groups = remembered("groups", list[str]())
+    offered = [name for name in OPTIONS if name != "side" or len(labels) > 1]
+    options, groups = [each for each in options if each in offered], [each for each in groups if each in labels]
+    small = {"label_visibility": "collapsed", "size": "small"}
+    bound(st.segmented_control, "View", quantity, set_quantity, options=list(QUANTITIES), format_func=QUANTITIES.get, required=True, **small)
+    bound(st.pills, "Options", options, set_options, options=offered, format_func=OPTIONS.get, selection_mode="multi", **small)
+    earlier, popover = _snapshots(), st.popover("Show", type="tertiary", size="small", key="show", on_change="rerun")
+    if popover.open:
+        with popover:
+            bound(st.multiselect, "Groups to plot", groups, set_groups, options=list(labels), format_func=labels.get, placeholder="All")
+            st.page_link("pages/studies.py", label="Overlay a snapshot")
+    return View(quantity, "side" in options, "log" in options, tuple(groups), earlier=earlier), "band" in options  # type: ignore[arg-type]
+
+
+def _snapshots() -> dict[str, Analysis]:
+    current = desk()
+    try:
+        return {name: analyse(store().load(current.id, revision)) for revision, name in current.memory.get("overlay", ()) if current.id}
+    except (StoreError, ValueError):
+        return {}
+
+
+def held_axes(analysis: Analysis, view: View) -> Axes:
+    """The axes in use, for as long as they suit."""
+    memory, wanted = desk().memory, axes_for(analysis, view)
+    if "axes" not in memory or not memory["axes"].suits(wanted):
+        memory["axes"] = wanted
+    axes: Axes = memory["axes"]
+    return axes
+
+
+def _band_job(analysis: Analysis, view: View, axes: Axes) -> tuple:
+    names = tuple(each.group.name for each in view.results(analysis) if each.estimate)
+    return band_curves, analysis.study, names[:MOST_PANELS], axes
+
+
+def with_ready_bands(analysis: Analysis, view: View, axes: Axes) -> View:
+    future = submit(*_band_job(analysis, view, axes))
+    return replace(view, bands=future.result()) if future.done() and not future.exception() else view
+
+
+def wait_for_bands(analysis: Analysis, view: View, axes: Axes) -> None:
+    """Call this last: the curve is already on screen, and any click ends the wait."""
+    if not view.bands and in_background("Working out the band…", *_band_job(analysis, view, axes)):
+        st.rerun()
+
+
+@st.fragment
+def results(analysis: Analysis, view: View, axes: Axes) -> None:
+    memory = desk().memory
+    preview = memory.get("preview")
+    if preview and (entry := entry_for(analysis, preview["entry"])):
+        analysis, view = analyse(analysis.study.with_entry(with_value(entry, preview["name"], preview["value"]))), replace(view, bands={})
+    rows = min(len(analysis.results), 5)
+    components.live_chart(
+        density_chart(analysis, view, axes), "estimate-chart", f"max(300px, 100vh - {222 + 26 * rows}px)",
+        lambda event: memory.update(preview=event), turn=preview["turn"] if preview else 0,
+    )  # fmt: skip
+    shown = len(view.results(analysis))
+    hints = [f"The first {shown} groups are plotted. Pick others under Show."] * (view.side_by_side and shown == MOST_PANELS < len(analysis.results))
+    hints += ["To see each group's KDE and data-only curve, choose Side by side, or fewer groups under Show."] * (shown > MOST_COMPARED and not view.side_by_side)
+    st.html(
+        "".join(paragraph(f"No estimate. {each.text}", "bad") for each in analysis.problems[:3])
+        + "".join(paragraph(each.text, "warn") for each in analysis.tensions[:3])
+        + f'<div class="scroll figures">{summary.estimates(analysis).html()}</div>'
+        + "".join(paragraph(text, "quiet") for text in (*analysis.remarks, *hints, analysis.study.credit))
+    )

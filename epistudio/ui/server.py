@@ -1,0 +1,64 @@
+"""What the app adds to Streamlit's web server: Plotly's script, a browser's identity, and logs free of data."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+import traceback
+from typing import Any
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util
+from streamlit.logger import get_logger
+
+from ..charts.interactive import PLOTLY_JS
+
+COOKIE = "epistudio_browser"
+YEAR = 365 * 24 * 3600
+
+
+def _with_browser_id(app: ASGIApp) -> ASGIApp:
+    """Give each browser a random id. Without sign-in, that is how it finds its own studies again."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start" and "text/html" in (headers := MutableHeaders(scope=message)).get("content-type", ""):
+                browser = Request(scope).cookies.get(COOKIE, "")
+                browser = browser if browser.isascii() and browser.isalnum() and len(browser) == 32 else secrets.token_hex(16)
+                headers.append("set-cookie", f"{COOKIE}={browser}; Max-Age={YEAR}; Path=/; HttpOnly; SameSite=Lax")
+            await send(message)
+
+        await app(scope, receive, with_cookie)
+
+    return respond
+
+
+def _without_data(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+    """An exception's message may quote a cell, so a log gets only its type and where it was raised."""
+    record = logging.LogRecord(*arguments, **keywords)
+    if record.exc_info and record.exc_info[0]:
+        kind, _, frames = record.exc_info
+        record.exc_info, record.exc_text = None, "".join(traceback.format_tb(frames)) + kind.__name__
+    return record
+
+
+def _on_error(error: Exception) -> bool:
+    reference = secrets.token_hex(4)
+    get_logger(__name__).error("Error %s", reference, exc_info=error)
+    st.error(f"Something went wrong. Your saved work is safe, and Undo may get you past it. Reference for the administrator: {reference}")
+    return True
+
+
+def options() -> dict[str, Any]:
+    """Keywords for `st.App`."""
+    logging.setLogRecordFactory(_without_data)
+    # Streamlit would ask an outside service for this machine's address whenever a foreign page tried to connect.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    script = Route("/{base:path}plotly.min.js", lambda _: FileResponse(PLOTLY_JS, headers={"cache-control": "max-age=86400"}))
+    return {"routes": [script], "middleware": [Middleware(_with_browser_id)], "on_script_error": _on_error}

@@ -1,0 +1,191 @@
+"""The panel of statements beside the plot. Each is drawn from its kind's form, so a new kind needs nothing here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import ceil, floor, log10
+from typing import Any
+
+import streamlit as st
+
+from ..analysis import Analysis
+from ..kinds import COMMON, KINDS, Choice, Guide, Number, Text, sentence
+from ..study import Entry, Study, Value, now
+from ..verdict import attributed
+from ..words import round_to
+from . import components, earlier
+from .desk import desk
+from .widgets import bound, choice, paragraph, remembered
+
+
+def guide_for(analysis: Analysis, group: str | None) -> Guide:
+    """From the data alone, so that a slider's range does not move with the statements."""
+    results = [each for each in analysis.results if each.group.name == group] or analysis.results
+    densities = [density for each in results if (density := each.data_only or each.estimate)]
+    if not densities:
+        return Guide(0, 100, 50, 15)
+    means, spreads = [each.mean() for each in densities], [each.std() for each in densities]
+    hulls = [each.group.recorded.hull for each in results if len(each.group.recorded)] or [densities[0].interval(0.9)]
+    ends = [end for hull in hulls for end in hull if abs(end) < float("inf")] or means
+    return Guide(min(ends), max(ends), sum(means) / len(means), sum(spreads) / len(spreads) + (max(means) - min(means)) / 4)
+
+
+def entry_for(analysis: Analysis, entry_id: str) -> Entry | None:
+    """A common statement is on the page before it is in the study."""
+    entry = analysis.study.entry(entry_id)
+    if entry is None and entry_id in COMMON:
+        return Entry(id=entry_id, kind=entry_id, values=KINDS[entry_id].starting(guide_for(analysis, None)), on=False)  # type: ignore[arg-type]
+    return entry
+
+
+def with_value(entry: Entry, name: str, value: Value) -> Entry:
+    """Setting a value switches the statement on."""
+    old = dict(entry.values)
+    return entry.with_values(**KINDS[entry.kind].revise(old, old | {name: value})).but(on=True)
+
+
+def edit(entry: Entry, update: Callable[[Entry], Entry]) -> None:
+    def apply(study: Study) -> Study:
+        new = update(study.entry(entry.id) or entry)
+        revealed = any(each.revealed for each in study.experts if each.name == new.expert)
+        after_reveal = new.after_reveal or (revealed and new.values != entry.values)
+        return study.with_entry(new.but(who=new.who or desk().user or "", after_reveal=after_reveal))
+
+    desk().change(f"{'Stated' if (changed := update(entry)).on else 'Switched off'}: {sentence(changed)}", apply)
+
+
+def panel(analysis: Analysis) -> None:
+    opened, open_entry = remembered("open", "")
+    common = [entry_for(analysis, kind) for kind in COMMON if kind != "order" or len(analysis.results) > 1]
+    added = [each for each in analysis.study.entries if each.id not in COMMON]
+
+    def add(kind: str) -> None:
+        entry = Entry(kind=kind, values=KINDS[kind].starting(guide_for(analysis, None)))  # type: ignore[arg-type]
+        edit(entry, lambda same: same)
+        open_entry(entry.id)
+
+    for entry in filter(None, common):
+        _entry(analysis, entry, True)
+    with st.container(horizontal=True, key="more"):
+        st.menu_button(
+            "Add a statement", [kind for kind in KINDS if kind != "order"], format_func=lambda kind: KINDS[kind].title,
+            icon=":material/add:", size="small", key="add", on_click=lambda: add(st.session_state.add),
+        )  # fmt: skip
+        _advanced(analysis.study)
+    for entry in reversed(added):
+        _entry(analysis, entry, entry.id == opened)
+
+
+def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
+    kind, values = KINDS[entry.kind], dict(entry.values)
+    controls = kind.form(values) if is_open else []
+    selects, inline = [each for each in controls if isinstance(each, Choice)], entry.kind == "shape"
+    with st.container(key=f"entry-{entry.id}", gap=None):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+            bound(st.toggle, kind.title, entry.on, lambda on: edit(entry, lambda each: each.but(on=on, when=now())), f"on-{entry.id}", help=kind.help, width="content" if inline and is_open else "stretch")
+            for control in selects if inline else ():
+                _control(analysis, entry, control)
+            if not is_open:
+                st.button("Edit", key=f"edit-{entry.id}", type="tertiary", on_click=remembered("open", "")[1], args=(entry.id,))
+            _details(analysis, entry)
+        if selects and not inline:
+            with st.container(horizontal=True, wrap=False, gap="xsmall"):
+                for control in selects:
+                    _control(analysis, entry, control)
+        for control in controls:
+            if not isinstance(control, Choice):
+                _control(analysis, entry, control)
+        if entry.kind == "earlier fit" and is_open:
+            earlier.picker(analysis, entry, lambda **found: edit(entry, lambda each: each.with_values(**found)))
+        _messages(analysis, entry, kind.note(values) if is_open else attributed(entry))
+
+
+def _control(analysis: Analysis, entry: Entry, control: Number | Choice | Text) -> None:
+    key, title, value = f"{entry.id}-{control.name}", KINDS[entry.kind].title, entry[control.name]
+
+    def change(new: Value) -> None:
+        edit(entry, lambda each: with_value(each, control.name, new))
+
+    if isinstance(control, Choice):
+        choice(f"{title}: {control.label}", value, control.options, change, key, label_visibility="collapsed")
+    elif isinstance(control, Text):
+        bound(st.text_input, control.label, value, change, key)
+    else:
+        span = _span(control, value, guide_for(analysis, entry.group))
+        data = {"entry": entry.id, "title": title, "value": value, "on": entry.on, **control._asdict(), **span}
+        components.slider(key, data | {"rest": span["high" if control.name in ("upper", "to") else "low"]}, lambda event: change(event["value"]))
+
+
+def _span(control: Number, value: float | None, guide: Guide) -> dict[str, Any]:
+    """A slider's ends and step. They stretch to take in a typed value."""
+    if control.scale == "kl":
+        return {"low": 0.001, "high": 10, "step": 0.05, "log": True}
+    if control.scale == "value" and 0 < 1000 * guide.low < guide.high:
+        return {"low": 10 ** floor(log10(guide.low)), "high": 10 ** ceil(log10(guide.high)), "step": 0.05, "log": True}
+    size = 10 ** ceil(log10(2 * abs(value))) if value else 1
+    low, high = {
+        "value": (guide.low - guide.std, guide.high + guide.std),
+        "spread": (0, 3 * guide.std),
+        "percent": (0, 100),
+        "density": (0, 1.5 / guide.std),
+        "free": (-size if (value or 0) <= 0 else 0, size),
+    }[control.scale]
+    low, high = (low, high) if value is None else (min(low, value), max(high, value))
+    step = 10.0 ** floor(log10((high - low) / 100))
+    return {"low": round_to(floor(low / step) * step, step), "high": round_to(ceil(high / step) * step, step), "step": step, "log": False}
+
+
+def _details(analysis: Analysis, entry: Entry) -> None:
+    def setter(field: str) -> Callable[[Any], None]:
+        return lambda value: edit(entry, lambda each: each.but(**{field: value}))
+
+    by_group = len(analysis.results) > 1 and entry.kind != "order"
+    label = ("One group" if entry.group else "All groups") if by_group else "Details"
+    popover = st.popover(label, type="tertiary", size="small", key=f"details-{entry.id}", on_change="rerun")
+    if not popover.open:
+        return
+    with popover:
+        if by_group or entry.group:
+            names = {None: "All groups"} | {each.group.name: each.group.label for each in analysis.results}
+            choice("Applies to", entry.group, names, setter("group"), f"group-{entry.id}")
+        bound(st.text_input, "Who says so", entry.who, setter("who"), f"who-{entry.id}", disabled=bool(entry.expert))
+        bound(st.text_area, "Why", entry.why, setter("why"), f"why-{entry.id}")
+        if entry.id not in COMMON:
+            st.button("Remove", key=f"remove-{entry.id}", on_click=desk().change, args=(f"Removed: {sentence(entry)}", lambda study: study.without(entry.id)))
+
+
+def _messages(analysis: Analysis, entry: Entry, note: str) -> None:
+    """Each problem is spelled out beside the statement that its remedy changes, and flagged beside the others."""
+    scope = f"Only {analysis.result(entry.group).group.label if entry.group in (each.group.name for each in analysis.results) else entry.group}." if entry.group else ""
+    problem = next((each for each in analysis.problems if entry.id in each.entries), None)
+    mend = problem.mend if problem and problem.mend and problem.mend.id == entry.id else None
+    texts = [paragraph(f"{scope} {note}".strip(), "quiet")]
+    if problem:
+        texts.append(paragraph("This is part of a conflict." if problem.mend and not mend else problem.text, "bad"))
+    if any(entry.id in each.entries for each in analysis.tensions):
+        texts.append(paragraph("The data disagree with this; see under the plot.", "warn"))
+    if any(texts):
+        st.html("".join(texts))
+    if mend:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button("Apply the fix", key=f"mend-{entry.id}", type="primary", size="small", on_click=edit, args=(entry, lambda _: mend))
+            st.html(paragraph(sentence(mend) if mend.on else "Switch this off"))
+
+
+def _advanced(study: Study) -> None:
+    popover, settings = st.popover("Advanced", size="small", key="advanced", on_change="rerun"), study.settings
+    if not popover.open:
+        return
+
+    def setter(field: str) -> Callable[[Any], None]:
+        return lambda value: desk().set_in("settings", f"Changed {field.replace('_', ' ')}", **{field: value})
+
+    levels = {0: "None: the thesis's plain estimator", 0.25: "Much less", 0.5: "Less", 1: "Automatic", 2: "More", 4: "Much more"}
+    with popover:
+        choice("Smoothing", settings.smoothing, levels, setter("smoothing"))
+        with st.container(horizontal=True):
+            bound(st.number_input, "Mesh from", settings.mesh_lower, setter("mesh_lower"), placeholder="automatic", width=130)
+            bound(st.number_input, "Mesh to", settings.mesh_upper, setter("mesh_upper"), placeholder="automatic", width=130)
+            bound(st.number_input, "Segments", settings.segments, setter("segments"), placeholder="automatic", width=130, min_value=3, max_value=200, format="%d")
+        choice("KDE", settings.kde, {"reflection": "Reflected at the limits", "thesis": "The thesis's (Matlab's ksdensity)"}, setter("kde"))
+        bound(st.number_input, "Seed for bands and variates", settings.seed, lambda seed: setter("seed")(seed or 0), min_value=0, format="%d")

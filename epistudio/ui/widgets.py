@@ -1,0 +1,105 @@
+"""Streamlit's widgets, tied to the study. Users' text goes only through here, since labels and alerts render Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import wait
+from html import escape
+from typing import Any, NoReturn, TypeVar
+
+import streamlit as st
+
+import epicore as ec
+
+from .. import jobs
+from ..analysis import Analysis, analyse
+from ..summary import Grid
+from .desk import desk
+
+T = TypeVar("T")
+
+
+def paragraph(text: str, tone: str = "") -> str:
+    """Tones are classes in style.css."""
+    return f'<p class="say {tone}"{" role=alert" * (tone == "bad")}>{escape(text)}</p>' if text else ""
+
+
+def say(text: str, tone: str = "") -> None:
+    if text:
+        st.html(paragraph(text, tone))
+
+
+def table(grid: Grid) -> None:
+    st.html(f'<div class="scroll">{grid.html()}</div>')
+
+
+def stop(text: str, page: str = "", link: str = "") -> NoReturn:
+    """Explain why the page cannot go on, and where to put that right."""
+    say(text, "warn")
+    if page:
+        st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def analysis() -> Analysis:
+    try:
+        return analyse(desk().study)
+    except ec.InputError as error:
+        stop(str(error), "data", "Go to the data")
+
+
+def bound(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], key: str = "", **options: Any) -> None:
+    """A widget that shows `value` and reports changes, so that it holds no state of its own."""
+    key = key or label
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    if widget is st.number_input and "value" not in options:
+        options |= {"value": None, "format": options.get("format", "%g")}
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+
+
+def choice(label: str, value: Any, names: Mapping[Any, str], change: Callable[[Any], object], key: str = "", **options: Any) -> None:
+    """A select box over the keys of `names`, among which None is allowed."""
+    values = [*names, *([value] if value not in names else [])]
+    shown = [names.get(each, str(each)) for each in values]
+    shown = [f"{text} ({index + 1})" if shown.count(text) > 1 else text for index, text in enumerate(shown)]
+    bound(st.selectbox, label, shown[values.index(value)], lambda text: change(values[shown.index(text)]), key, options=shown, **options)
+
+
+def remembered(name: str, default: T) -> tuple[T, Callable[[T], None]]:
+    """A setting of the view and its setter. It lasts across pages for as long as this study is open."""
+    memory = desk().memory
+    return memory.get(name, default), lambda value: memory.update({name: value})
+
+
+def group_picker(found: Analysis, **options: Any) -> str:
+    labels = {each.group.name: each.group.label for each in found.results}
+    name, remember = remembered("group", "")
+    name = name if name in labels else next(iter(labels))
+    if len(labels) > 1:
+        choice("Group", name, labels, remember, **options)
+    return name
+
+
+def in_background(message: str, function: Callable[..., T], *arguments: Hashable) -> T:
+    """Wait for a job in a way that the next click interrupts. A refusal is explained and stops the page."""
+    future, slot = jobs.submit(function, *arguments), st.empty()
+    try:
+        while not wait([future], 0.1).done:
+            slot.html(paragraph(message, "busy"))  # Streamlit can stop a run only when the run draws something
+    finally:
+        future.cancel()
+    if future.cancelled():  # by another tab that waited for the same job
+        st.rerun()
+    slot.empty()
+    try:
+        return future.result()
+    except ec.EpiError as error:
+        stop(str(error))
+
+
+def download(label: str, make: Callable[[], bytes | str], extension: str, **options: Any) -> None:
+    """`make` runs only on a click, in another thread, so it must close over all that it needs."""
+    name = re.sub(r"[^\w-]+", "-", desk().study.title).strip("-")[:60] or "study"
+    st.download_button(label, make, f"{name}.{extension}", on_click="ignore", **options)

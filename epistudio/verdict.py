@@ -1,0 +1,206 @@
+"""Bands for a study, and the verdict on its requirement."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import asin, ceil, sqrt
+from typing import Literal, NamedTuple
+
+from scipy.special import betaincinv
+
+import epicore as ec
+
+from .analysis import Analysis, Fit, alone, analyse, voices
+from .kinds import sentence
+from .study import Entry, Requirement, Settings, Study
+from .words import percent
+
+DRAWS = 400
+Outcome = Literal["Met", "Not met", "Not enough evidence"]
+
+
+def bands(study: Study, group: str | None, draws: int = DRAWS) -> ec.Uncertainty:
+    """The uncertainty of a group's estimate, under its statements, the groups' order and the experts' pool."""
+    analysis = analyse(study)
+    result = analysis.result(group)
+    if result.problem:
+        raise ec.InputError(result.problem.text)
+    if analysis.order:
+        index, groups = analysis.results.index(result), tuple(each.group.observations for each in analysis.results)
+        by_voice = zip(*(each.fits for each in analysis.results), strict=True)
+        order = tuple(analysis.order.items())
+        members = [_ordered(groups, tuple(map(_own, fits)), order, study.settings, draws)[index] for fits in by_voice]
+    else:
+        members = [_single(result.group.observations, _own(fit), study.settings, draws) for fit in result.fits]
+    return members[0] if len(members) == 1 else ec.pool_uncertainty(members, analysis.weights)
+
+
+def _own(fit: Fit) -> tuple[ec.Statement, ...]:
+    return tuple(each for each in fit.sources if not isinstance(each, ec.OrderedMean))
+
+
+@lru_cache(maxsize=16)
+def _single(data: ec.Observations, soft: tuple[ec.Statement, ...], settings: Settings, draws: int) -> ec.Uncertainty:
+    return ec.uncertainty(data, soft, seed=settings.seed, draws=draws, **settings.options)
+
+
+@lru_cache(maxsize=2)
+def _ordered(groups: tuple, each: tuple, order: tuple, settings: Settings, draws: int) -> list[ec.Uncertainty]:
+    return ec.uncertainty_ordered(groups, each=each, seed=settings.seed, draws=draws, **dict(order), **settings.options)
+
+
+class Answer(NamedTuple):
+    """The share of trials that meet the limit. Each of `low` and `high` holds with the requirement's confidence."""
+
+    share: float
+    low: float
+    high: float
+    outcome: Outcome
+
+    @classmethod
+    def of(cls, share: float, low: float, high: float, requirement: Requirement) -> Answer:
+        outcome: Outcome = "Met" if low >= requirement.share else "Not met" if high < requirement.share else "Not enough evidence"
+        return cls(float(share), float(low), float(high), outcome)
+
+
+class Check(NamedTuple):
+    """The answer with one thing changed, or the reason that there is none."""
+
+    label: str
+    answer: Answer | str
+
+    @property
+    def outcome(self) -> str:
+        return "No answer" if isinstance(self.answer, str) else self.answer.outcome
+
+
+@dataclass(frozen=True)
+class Verdict:
+    group: str
+    groups: tuple[Check, ...]
+    sentence: str
+    answer: Answer
+    data_alone: Check
+    count: Check
+    without: tuple[Check, ...]
+    experts: tuple[Check, ...]
+    trials: str
+
+    @property
+    def decisive(self) -> list[Check]:
+        return [each for each in self.without if not isinstance(each.answer, str) and each.outcome != self.answer.outcome]
+
+    @property
+    def basis(self) -> str:
+        """Whether the verdict rests on opinion."""
+        if not self.without:
+            return "It rests on the data alone: no statement applies."
+        hinge = "; ".join(f"“{each.label}”" for each in self.decisive)
+        if self.data_alone.outcome == self.answer.outcome:
+            same = "The data alone give the same verdict"
+            return f"{same}, but dropping only one of these changes it: {hinge}." if hinge else f"{same}, so it does not rest on opinion."
+        rests = f"It rests on opinion: the data alone give “{self.data_alone.outcome.lower()}”."
+        return f"{rests} It changes if any one of these is dropped: {hinge}." if hinge else f"{rests} No single statement decides it."
+
+    @property
+    def consensus(self) -> str:
+        differing = [f"{each.label} ({each.outcome.lower()})" for each in self.experts if each.outcome != self.answer.outcome]
+        if not self.experts:
+            return ""
+        return f"It does not hold for every expert: {', '.join(differing)}." if differing else "It holds for every expert."
+
+
+def _requirement(study: Study) -> Requirement:
+    if study.requirement is None:
+        raise ec.InputError("The study has no requirement.")
+    return study.requirement
+
+
+def draws_for(requirement: Requirement) -> int:
+    """Enough that twenty lie beyond each bound."""
+    return max(DRAWS, round(20 / (1 - requirement.confidence)))
+
+
+def answer(study: Study, group: str | None) -> Answer:
+    """The answer alone, without the checks that stand beside it."""
+    requirement = _requirement(study)
+    band = bands(study, group, draws_for(requirement))
+    tail = "cdf" if requirement.side == "below" else "sf"
+    low, high = getattr(band, tail)(requirement.limit, 2 * requirement.confidence - 1)
+    return Answer.of(getattr(band.estimate, tail)(requirement.limit), low, high, requirement)
+
+
+def count_answer(data: ec.Observations, requirement: Requirement) -> Answer:
+    """Clopper and Pearson's exact bounds. A censored trial that could lie either side counts against each bound."""
+    below, n, limit = requirement.side == "below", len(data), requirement.limit
+    wide = data.lower < data.upper
+    under, over = (data.upper < limit) | (wide & (data.upper == limit)), (data.lower > limit) | (wide & (data.lower == limit))
+    passed, on_limit = int((under if below else over).sum()), int((~wide & (data.lower == limit)).sum())
+    failed = int((over if below else under).sum()) + on_limit
+    low = betaincinv(passed, n - passed + 1, 1 - requirement.confidence) if passed else 0
+    high = betaincinv(n - failed + 1, failed, requirement.confidence) if failed else 1
+    return Answer.of(passed / max(passed + failed, 1), low, high, requirement)
+
+
+@lru_cache(maxsize=32)
+def verdict(study: Study) -> Verdict:
+    """On the requirement's own group, or else on the weakest."""
+    analysis, heard, requirement = analyse(study), voices(study), _requirement(study)
+    named = [each for each in analysis.results if each.group.name == requirement.group]
+    answers = {each: answer(study, each.group.name) for each in named or analysis.results}
+    result, main = min(answers.items(), key=lambda each: (each[1].outcome != "Not met", each[1].low))
+    group = result.group.name
+
+    def check(label: str, changed: Study) -> Check:
+        try:
+            return Check(label, answer(changed, group))
+        except ec.EpiError as error:
+            return Check(label, str(error))
+
+    limit = f"{'under' if requirement.side == 'below' else 'over'} {requirement.limit:.10g} {study.unit}".strip()
+    where = f" for {result.group.label}" if len(analysis.results) > 1 else ""
+    where += f", the weakest of {len(answers)} groups" * (len(answers) > 1)
+    return Verdict(
+        group,
+        tuple(Check(each.group.label, own) for each, own in answers.items()),
+        f"{main.outcome}{where}: an estimated {_share(main.share, requirement)} of trials are {limit} "
+        f"(from {_share(main.low, requirement)} to {_share(main.high, requirement)}, each bound at "
+        f"{100 * requirement.confidence:g}% confidence), and the requirement is at least {100 * requirement.share:g}%.",
+        main,
+        check("Data alone", study.but(entries=())),
+        Check("Exact count, no assumptions", count_answer(result.group.observations, requirement)),
+        tuple(check(attributed(entry), study.without(entry.id)) for entry in _relevant(analysis, result.group.name)),
+        tuple(check(voice.name, alone(study, voice.name)) for voice in heard if voice.name and len(heard) > 1),
+        _trials(main, requirement, len(result.group.observations)),
+    )
+
+
+def _share(share: float, requirement: Requirement) -> str:
+    """With enough digits to show which side of the requirement it is on."""
+    if abs(share - requirement.share) > 0.006:
+        return percent(share)
+    digits = next((k for k in range(1, 6) if round(100 * share, k) != round(100 * requirement.share, k)), 1)
+    return f"{100 * share:.{digits}f}%"
+
+
+def attributed(entry: Entry) -> str:
+    return sentence(entry) + (f" ({entry.expert})" if entry.expert else "")
+
+
+def _relevant(analysis: Analysis, group: str) -> list[Entry]:
+    """The entries that can move this group. With ordered means, those of other groups can too."""
+    heard = {entry.id for voice in voices(analysis.study) for entry in voice.entries}
+    return [each for each in analysis.study.entries if each.id in heard and (analysis.order or each.group in (None, group))]
+
+
+def _trials(found: Answer, requirement: Requirement, n: int) -> str:
+    """On the arcsine scale, a share's interval narrows as 1/sqrt(n) wherever the share lies."""
+    if found.outcome != "Not enough evidence":
+        return "No more trials are needed at this confidence."
+    heading_for_met = found.share > requirement.share
+    share, bound, limit = (asin(sqrt(each)) for each in (found.share, found.low if heading_for_met else found.high, requirement.share))
+    if abs(share - bound) > 30 * abs(share - limit):
+        return "The estimate is so close to the requirement that no practical number of trials would settle it."
+    more = max(ceil(n * ((share - bound) / (share - limit)) ** 2) - n, 1)
+    return f"About {float(f'{more:.2g}'):,.0f} more like these would settle it as {'met' if heading_for_met else 'not met'}."

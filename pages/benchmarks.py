@@ -1,0 +1,65 @@
+"""The estimators against known truths: the thesis's cases, and Sandia's study."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from epistudio.experiments import sandia, thesis
+from epistudio.ui import components, runs, widgets
+from epistudio.ui.desk import desk
+
+left, right = st.columns([27, 73], gap="large")
+which = left.segmented_control("Benchmark", ["Thesis cases", "Sandia's study"], default="Thesis cases", required=True, label_visibility="collapsed")
+
+if which == "Thesis cases":
+    with left:
+        name = st.selectbox("Case", list(thesis.CASES), format_func=lambda name: thesis.CASES[name].title)
+        case = thesis.CASES[name]
+        with st.container(horizontal=True, wrap=False):
+            n, seed = st.number_input("n", 2, 1000, case.n), st.number_input("Seed", 0)
+        row = thesis.Row(name, st.radio("Soft information", list(case.ladder)), n, seed)
+        widgets.say(case.note, "quiet")
+        if st.button("Open as a study"):
+            desk().start(case.study(row.step, n, seed), "Opened a benchmark case")
+            st.switch_page("pages/estimate.py")
+        count = st.number_input("Replications", 20, 5000, 1000, 100)
+        tables = st.checkbox("Every table of the thesis", help="Runs all the rows of Tables 3.1 to 3.10, in place of this case.")
+    rows = [each._replace(seed=seed) for each in dict.fromkeys(each for _, each, _ in thesis.PUBLISHED)] if tables else [row]
+    tasks = [task for each in rows for task in each.tasks(count)]
+
+    def show_errors(chunks: list[Any]) -> None:
+        done = {each: own for each in rows if (own := [chunk for task, chunk in zip(tasks, chunks, strict=False) if task[0] == each])}
+        errors = {each: np.concatenate(own) for each, own in done.items()}
+        widgets.table(thesis.table(errors))
+        if row in errors:
+            components.plot(thesis.spread_chart(errors[row]), "spread", "300px")
+
+    with right:
+        components.plot(thesis.sample_chart(row), "case", "380px")
+        runs.follow((*rows, count), thesis.errors, tasks, show_errors)
+
+else:
+    with left:
+        cell = sandia.Cell(
+            st.selectbox("Truth", list(sandia.TRUTHS)),
+            st.segmented_control("n", sandia.SIZES, default=8, required=True),
+            3 if st.checkbox("Sum of three such sources") else 1,
+            st.number_input("Seed", 0),
+        )
+        count = st.number_input("Trials", 20, 5000, 1000, 100)
+        widgets.say(
+            "Each method gives an interval for the central 95%. It is +/+ if it encloses the true one, −/− if it falls "
+            "short at both ends, and otherwise mixed. The epi-spline is told the support and the shape. Places add "
+            "ranks on the share and the mean size of each kind of error.",
+            "quiet",
+        )
+
+    def show_scores(chunks: list[Any]) -> None:
+        scores = sandia.Scores(cell, chunks)
+        widgets.table(scores.table())
+        components.plot(scores.interval_chart(), "trials")
+        components.plot(scores.histogram_chart(), "sizes")
+
+    with right:
+        runs.follow((cell, count), sandia.intervals, cell.tasks(count), show_scores)

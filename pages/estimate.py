@@ -1,0 +1,27 @@
+"""Tune the statements, and watch the estimate follow."""
+
+import streamlit as st
+
+from epistudio.charts.densities import density_chart
+from epistudio.ui import components, live, statements, widgets
+
+analysis = widgets.analysis()
+left, right = st.columns([30, 70], gap="medium")
+
+# The plot goes out first, so that it never waits for the controls.
+with right, st.container(gap="xsmall"):
+    tools = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    with tools:
+        view, banded = live.view_controls(analysis)
+    axes = live.held_axes(analysis, view)
+    view = live.with_ready_bands(analysis, view, axes) if banded else view
+    live.results(analysis, view, axes)
+
+with left, st.container(key="statements", gap="xxsmall"):
+    statements.panel(analysis)
+
+with tools:
+    st.space("stretch")
+    components.image_buttons(lambda: density_chart(analysis, view, axes), "estimate")
+    if banded:
+        live.wait_for_bands(analysis, view, axes)
