@@ -42,7 +42,9 @@ def tolerance(name: str, n: int, count: int) -> dict[str, object]:
     asked = {"coverage": 0.95, "confidence": 0.9}
     row: dict[str, object] = {"truth": name, "n": n}
     for method, intervals in {
-        "epi-spline": [ec.uncertainty(x, soft, seed=seed).tolerance_interval(**asked) for seed, x in enumerate(samples)],  # type: ignore[arg-type]
+        "epi-spline": [
+            ec.uncertainty(x, soft, seed=seed).tolerance_interval(**asked) for seed, x in enumerate(samples)
+        ],  # type: ignore[arg-type]
         "normal": [ec.tolerance_interval(x, **asked) for x in samples],  # type: ignore[arg-type]
     }.items():
         row[f"{method} holds"] = np.mean(np.diff(truth.cdf(intervals)) >= 0.95)
@@ -58,7 +60,9 @@ def main() -> None:
     print(cells.pivot(index=["scenario", "n"], columns="p").round(2).to_string())
     print(cells.drop(columns=["scenario", "p"]).groupby("n").agg(["min", "mean", "max"]).round(3).to_string())
     print(f"Width against Clopper-Pearson's, mean over cells: {cells.width.mean():.3f}")
-    print(pd.DataFrame(run(delayed(tolerance)(name, n, count) for name in TRUTHS for n in (8, 32))).round(2).to_string())
+    print(
+        pd.DataFrame(run(delayed(tolerance)(name, n, count) for name in TRUTHS for n in (8, 32))).round(2).to_string()
+    )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,9 @@ def random_truth(rng: np.random.Generator) -> Truth:
         (stats.uniform, (), 0.5, True, True),
         (stats.dweibull, (1.5 + c,), None, False, True),
     ][rng.integers(10)]
-    return Truth(family(*shape, loc=loc, scale=scale), None if mode is None else loc + scale * mode, log_concave, symmetric)
+    return Truth(
+        family(*shape, loc=loc, scale=scale), None if mode is None else loc + scale * mode, log_concave, symmetric
+    )
 
 
 def random_case(seed: int, index: int) -> tuple[np.ndarray, list[ec.Statement]]:
@@ -126,7 +128,10 @@ def misses(estimate: ec.Estimate, statements: list[ec.Statement]) -> list[ec.Sta
                 return within(estimate.pdf(at), statement, estimate.pdf(at))
             case ec.Unimodal():
                 top = np.flatnonzero(f >= f.max() * (1 - SLACK))
-                inside = x[max(top[0] - 1, 0)] <= statement.bounds[1] and x[min(top[-1] + 1, len(x) - 1)] >= statement.bounds[0]
+                inside = (
+                    x[max(top[0] - 1, 0)] <= statement.bounds[1]
+                    and x[min(top[-1] + 1, len(x) - 1)] >= statement.bounds[0]
+                )
                 return never_rises(f[f.argmax() :]) and never_rises(f[f.argmax() :: -1]) and bool(inside)
             case ec.Increasing() | ec.Decreasing():
                 return never_rises(f[(statement.bounds[0] <= x) & (x <= statement.bounds[1])][:: -statement.sign])

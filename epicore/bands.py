@@ -134,7 +134,9 @@ def uncertainty_ordered(
     for drawer, estimate, group, now, wanted, offset in zip(
         drawers, estimates, drawn, levels, targets, offsets[:, 0], strict=True
     ):
-        low, high = mean_range([each for each in estimate.statements if not isinstance(each, OrderedMean)], estimate.support())
+        low, high = mean_range(
+            [each for each in estimate.statements if not isinstance(each, OrderedMean)], estimate.support()
+        )
         for index in np.flatnonzero(now != wanted):
             # A draw that the order pushes past the group's own bounds stops at them.
             mean = float(np.clip(sign * (wanted[index] + offset), low, high))

@@ -38,7 +38,9 @@ class Drawer:
         layout = Layout.of(fitted.sample, stretch=min(6 / fitted.sample.size, 1.5))
         basis = GradedBasis(layout.foci, layout.span, layout.spacing, None)
         self._fitter = copy(fitter)
-        self._fitter.baseline = replace(fitted, layout=layout, basis=basis, coefficients=fitted.basis.transfer(fitted.coefficients, basis))
+        self._fitter.baseline = replace(
+            fitted, layout=layout, basis=basis, coefficients=fitted.basis.transfer(fitted.coefficients, basis)
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> list[SplineDensity | None]:
         """A draw is None where the solver found no way to make it meet the statements."""
@@ -87,11 +89,13 @@ def _with_unseen(baseline: Baseline, refits: Array, rng: np.random.Generator) ->
     on_axis = (refits - np.log(widths)) * rng.gamma(freedom, 1 / freedom, count)
     mass = np.exp(np.maximum(on_axis.min(axis=0) - on_axis, -600))
     mass /= mass.sum(axis=0)
-    for sign, extreme, near in zip((-1, 1), (sample.marks.min(), sample.marks.max()), baseline.layout.nearness, strict=True):
+    for sign, extreme, near in zip(
+        (-1, 1), (sample.marks.min(), sample.marks.max()), baseline.layout.nearness, strict=True
+    ):
         beyond = sign * (basis.axis - np.interp(extreme, basis.sites, basis.axis))
         tail = np.exp(-np.maximum(beyond * min(sample.size / 8, 1), -beyond / 0.15))
-        # Next to a bound the fit has mass already, so there the random share mostly replaces it.
-        mass *= 1 - 0.7 * near * np.clip(beyond / 0.15 + 0.5, 0, 1)[:, None]
+        # Next to a bound the fit has mass already, so there the random share partly replaces it.
+        mass *= 1 - 0.25 * near * np.clip(beyond / 0.15 + 0.5, 0, 1)[:, None]
         mass += np.outer(tail / tail.sum(), rng.gamma(0.25, (1.4 + 10 / sample.size) / sample.size, count))
     draws = _closed(baseline, -np.log(mass / widths))
     return draws if sample.domain.mirror is None else (draws + draws[::-1]) / 2
@@ -103,10 +107,11 @@ def _in_shape(baseline: Baseline, conditions: list[Condition], coefficients: Arr
     runs: list[tuple[slice, bool]] = []
     for condition in conditions:
         if isinstance(condition, Concave):
-            slopes = isotonic_regression(basis.slopes(coefficients), weights=(heights[1:] + heights[:-1]) * basis.steps)
-            return _closed(baseline, basis.from_slopes(slopes.x))
+            return _closed(baseline, spaces.convex(basis, coefficients))
         if isinstance(condition, Monotone):
-            start, end = np.searchsorted(basis.knots, baseline.sample.frame.z(np.array([condition.start, condition.end])))
+            start, end = np.searchsorted(
+                basis.knots, baseline.sample.frame.z(np.array([condition.start, condition.end]))
+            )
             runs.append((slice(max(start - 1, 0), end + 2), condition.sign > 0))
         elif isinstance(condition, OnePeak):
             rises = np.concatenate([[True], heights[1:] > heights[:-1], [False]])

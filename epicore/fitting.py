@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import spaces
 from .baseline import smooth
-from .conditions import TOLERANCE, Probe, breaks_of
+from .conditions import TOLERANCE, Concave, Probe, breaks_of
 from .density import SplineDensity
 from .domain import check_inside, resolve
 from .errors import InputError, SolverError
@@ -148,7 +148,7 @@ class Fitter:
         # At first only the statements that the data miss shape the mesh, so that the others change nothing.
         landmarks = [mark for each in compress(self.statements, missed) for mark in each.landmarks(self.domain, frame)]
         if self.smoothing:
-            space = spaces.about(self.baseline, landmarks, self.mesh, effort)
+            space = spaces.about(self.baseline, landmarks, self.mesh, effort, Concave() in self.all_conditions)
         else:
             space = spaces.plain(self.sample, landmarks, self.mesh, effort)
         margin = 0 if effort or self.domain.mirror is not None else 1e-6

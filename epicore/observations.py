@@ -86,7 +86,7 @@ class Observations:
         """Name the first chosen row by its number and value, and count the rest."""
         index, others = int(chosen.argmax()), int(chosen.sum()) - 1
         low, high = self.lower[index], self.upper[index]
-        value = f"{low:.10g} to {high:.10g}" if low < high or low > high else f"{low + high - high:.10g}"
+        value = f"{low:.10g} to {high:.10g}" if low < high or low > high else f"{high if np.isnan(high) else low:.10g}"
         row = index + 1 if self._rows is None else self._rows[index]
         return f"Row {row} ({value})" + (f", like {others} more," if others else "")
 

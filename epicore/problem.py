@@ -19,8 +19,8 @@ from .sqp import Program, Rows, Solution, solve
 class Space:
     """The splines to choose from: coefficients `origin + columns @ w`, at a penalty of `ridge @ w**2 / 2`.
 
-    `guards` are the estimator's own limits on w, and `edges` the cells to integrate over. Where `anchored`,
-    the penalty is centred so that `origin` is the optimum when nothing is stated.
+    `guards` are the estimator's own limits on w, and `edges` the cells to integrate over. With an `anchor`,
+    the data are taken to have come from that spline exactly, so that it is the optimum when nothing is stated.
     """
 
     basis: Basis
@@ -30,11 +30,11 @@ class Space:
     guards: Rows
     edges: Array
     start: Array
-    anchored: bool
+    anchor: Array | None
 
 
 class Answer(NamedTuple):
-    """`cost` is the objective, and `strain` its share from the data; both are zero at an anchored origin."""
+    """`cost` is the objective, and `strain` its share from the data; both are zero at the anchor."""
 
     coefficients: Array
     binding: list[bool]
@@ -63,7 +63,7 @@ class Problem:
 
     def solve(self) -> Answer:
         space, peaks = self._space, [isinstance(each, OnePeak) for each in self._conditions]
-        unconstrained = space.anchored and all(peaks)
+        unconstrained = space.anchor is not None and all(peaks)
         best = (
             Solution(0 * space.start, 0, np.empty(0), np.empty(0))
             if unconstrained
@@ -129,9 +129,11 @@ class Problem:
         likelihood = Likelihood.on(sample, space.basis, space.edges, 5, frame.z(breaks_of(self._conditions)))
         at_nodes = space.basis.values(self._spline, likelihood.nodes)
         area, x = likelihood.weights[0], frame.x(likelihood.nodes)
-        if space.anchored:
-            integrals = LogIntegrals(likelihood.weights, at_nodes[:, 0])
-            data = np.append(-likelihood.mix @ integrals.values, likelihood.mix @ integrals.means(at_nodes[:, 1:]))
+        if space.anchor is not None:
+            at_anchor = space.basis.values(space.anchor, likelihood.nodes)
+            integrals = LogIntegrals(likelihood.weights, at_anchor)
+            data = likelihood.mix @ integrals.means(at_nodes)
+            data[0] -= likelihood.mix @ (integrals.values + integrals.means(at_anchor[:, None])[:, 0])
         else:
             data = likelihood.counts @ space.basis.values(self._spline, likelihood.points)
 

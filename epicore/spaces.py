@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from .baseline import Baseline
 from .conditions import Landmark
@@ -15,6 +16,7 @@ from .spline import Basis, subdivide
 from .sqp import Rows
 
 CHEAP_COLUMNS = 5
+KEPT_STEEPNESS = 0.75
 PLAIN_SEGMENTS = 10
 PLAIN_CURVATURE = 4.0  # the plain estimator's cap on |s''| times a segment's width squared
 
@@ -40,7 +42,15 @@ def _locate(landmarks: list[Landmark], sample: Sample) -> tuple[Array, list[Focu
     return points, foci
 
 
-def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int) -> Space:
+def convex(basis: Basis, coefficients: Array) -> Array:
+    """The convex spline whose slopes are nearest to these, where the mass is."""
+    heights = np.exp(np.maximum(coefficients.min() - coefficients, -600))
+    slopes = isotonic_regression(basis.slopes(coefficients), weights=(heights[1:] + heights[:-1]) * basis.steps).x
+    result = basis.from_slopes(slopes)
+    return result - result.min()
+
+
+def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int, log_concave: bool = False) -> Space:
     """Smooth changes to the baseline. More `effort` gives a longer, finer mesh and allows rougher changes."""
     sample, basis, origin = baseline.sample, baseline.basis, baseline.coefficients
     points, foci = _locate(landmarks, sample)
@@ -50,6 +60,9 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
         basis = GradedBasis([*layout.foci, *foci], span, layout.spacing / (1 + effort / 2), mesh.segments)
         origin = baseline.basis.transfer(origin, basis)
     origin = origin - origin.min()
+    anchor = origin = origin if sample.domain.mirror is None else (origin + origin[::-1]) / 2
+    if log_concave:  # or else straightening the far tails would be charged as roughness, the more the longer the mesh
+        origin = convex(basis, anchor)
 
     # A shift is free, as in the baseline; scaling, each tail's slope and a power law at a bound are cheap.
     base = base_columns(basis.sites, sample, layout)
@@ -59,7 +72,7 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     roughness = np.hypot(roughness, matern(frequency, 0.02 * 6**effort, 0.2))
     columns = np.concatenate([np.array(cheap).T, waves * roughness], axis=1)
     if sample.domain.mirror is not None:
-        origin, columns = (origin + origin[::-1]) / 2, (columns + columns[::-1]) / 2
+        columns = (columns + columns[::-1]) / 2
     ridge, start = np.ones(columns.shape[1]), np.zeros(columns.shape[1])
     ridge[0] = 1e-4
     # Where a statement asks for mass that the baseline all but rules out, start from a flatter density.
@@ -72,11 +85,14 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     outward[-1] = 1 if basis.knots[-1] < sample.domain.upper else outward[-1]
     far = outward != 0
     rise = (outward * np.diff(origin))[far]
-    guards = Rows((outward[:, None] * np.diff(columns, axis=0))[far], np.minimum(floor * basis.steps[far] - rise, 0))
+    # They also keep most of their own steepness, unless the statements reach beyond the data.
+    kept = 0 if effort else KEPT_STEEPNESS * (np.ptp(baseline.layout.extent) / np.ptp(layout.extent)) ** 3
+    steepness = max(floor, kept * (rise / basis.steps[far]).min(initial=np.inf)) if far.any() else floor
+    guards = Rows((outward[:, None] * np.diff(columns, axis=0))[far], np.minimum(steepness * basis.steps[far] - rise, 0))
 
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
     pieces = np.full(len(edges) - 1, (1 + effort) * np.ceil(20 / len(basis.knots)))
-    return Space(basis, origin, columns, ridge, guards, subdivide(edges, pieces), start, anchored=True)
+    return Space(basis, origin, columns, ridge, guards, subdivide(edges, pieces), start, anchor)
 
 
 def plain(sample: Sample, landmarks: list[Landmark], mesh: Mesh, effort: int) -> Space:
@@ -97,4 +113,4 @@ def plain(sample: Sample, landmarks: list[Landmark], mesh: Mesh, effort: int) ->
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
     edges = subdivide(edges, np.full(len(edges) - 1, 2.0 * (1 + effort)))
     ridge, start = np.full(len(columns), 1e-7), np.zeros(len(columns))
-    return Space(basis, origin, columns, ridge, Rows(matrix, limits - matrix @ origin), edges, start, anchored=False)
+    return Space(basis, origin, columns, ridge, Rows(matrix, limits - matrix @ origin), edges, start, anchor=None)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import epicore as ec
 
 from .data.groups import Group, Groups, select
+from .entries import mended, sentence, statements_of
 from .experts import loosest
-from .kinds import mended, sentence, statements_of
 from .study import Entry, Settings, Study
-from .words import frequency
+from .words import frequency, percent
 
 TENSION = 0.05  # data that would disagree this rarely with a true statement get it flagged
 
@@ -104,7 +104,7 @@ class Analysis:
     @property
     def remarks(self) -> list[str]:
         """What a reader should know though nothing failed."""
-        notes = [[result.group.odd_value, *_cut_references(result), result.kde] for result in self.results]
+        notes = [[result.group.odd_value, *_cut_references(result), _conjecture(result), result.kde] for result in self.results]
         texts = [[Note(text) for text in own if isinstance(text, str) and text] for own in notes]
         distinct = dict.fromkeys(note for own in texts for note in own)
         remarks = [self._named([note if note in own else None for own in texts])[0].text for note in distinct]
@@ -122,6 +122,16 @@ class Analysis:
             note if len(labels) == len(notes) else note._replace(text=f"{', '.join(labels)}: {note.text}")
             for note, labels in about.items()
         ]
+
+
+def _conjecture(result: Result) -> str:
+    """With trials stopped early, much of the estimate can lie where nothing was seen."""
+    data = result.group.recorded
+    if data.exact or not result.estimate or data.tally.upper.max() < float("inf"):
+        return ""
+    if (beyond := result.estimate.sf(data.hull[1])) < 0.2:
+        return ""
+    return f"{percent(beyond)} of the estimate lies beyond the longest trial, so its mean and upper percentiles are extrapolation."
 
 
 def _cut_references(result: Result) -> Iterator[str]:
@@ -153,12 +163,15 @@ def analyse(study: Study) -> Analysis:
     asked = [[_ask(voice, group) for group in data.groups] for voice in heard]
     if study.combine == "loosest" and len(heard) > 1:
         asked, heard = [[_loosest(fits) for fits in zip(*asked, strict=True)]], heard[:1]
-    fitted = [[_solve(fit, group, study.settings) for fit, group in zip(own, data.groups, strict=True)] for own in asked]
+    fitted = [
+        [_solve(fit, group, study.settings) for fit, group in zip(own, data.groups, strict=True)] for own in asked
+    ]
     if order:
         fitted = [_in_order(own, data.groups, order, study.settings) for own in fitted]
     weights = tuple(voice.weight for voice in heard)
     results = tuple(
-        _result(group, fits, weights, study.settings) for group, fits in zip(data.groups, zip(*fitted, strict=True), strict=True)
+        _result(group, fits, weights, study.settings)
+        for group, fits in zip(data.groups, zip(*fitted, strict=True), strict=True)
     )
     return Analysis(study, data, results, weights, order and dict(order.values))
 

@@ -14,14 +14,18 @@ BAD_INPUT = 2
 
 def _table_options(fit: argparse.ArgumentParser) -> None:
     data = fit.add_argument_group("reading a table")
-    data.add_argument("--column", action="append", metavar="NAME", help="the values; repeat it for a column for each group")
+    data.add_argument(
+        "--column", action="append", metavar="NAME", help="the values; repeat it for a column for each group"
+    )
     data.add_argument("--group", metavar="NAME", help="the column that names each row's group")
     data.add_argument("--order", nargs="+", default=(), metavar="GROUP", help="the groups to fit, in order")
     data.add_argument("--where", metavar="NAME=VALUE", help="keep only these rows; separate several values with |")
     data.add_argument("--before", metavar="NAME", help="fit the change from this column")
     data.add_argument("--change", choices=["difference", "percent"], default="difference")
     data.add_argument("--upper-column", metavar="NAME", help="each value lies between --column and this")
-    data.add_argument("--censored", metavar="NAME=VALUE", help="these rows were stopped early: the value is at least that")
+    data.add_argument(
+        "--censored", metavar="NAME=VALUE", help="these rows were stopped early: the value is at least that"
+    )
     data.add_argument("--resolution", type=float, help="the step that values were rounded to")
     data.add_argument("--sheet", metavar="NAME")
     data.add_argument("--separator", choices=["comma", "semicolon", "tab", "bar", "space", "none"])
@@ -51,7 +55,9 @@ def parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="write a study's input for a simulation")
     for command in (report, export):
         command.add_argument("study", type=Path, metavar="STUDY.json")
-    report.add_argument("--output", type=Path, required=True, help=".pptx, .html or .docx; .png or .svg for the plot alone")
+    report.add_argument(
+        "--output", type=Path, required=True, help=".pptx, .html or .docx; .png or .svg for the plot alone"
+    )
     report.add_argument("--marking", help="a banner for every page")
     target = export.add_mutually_exclusive_group(required=True)
     target.add_argument("--output", type=Path, help=".csv or .xlsx for tables or variates; .py for a script")
@@ -63,7 +69,9 @@ def parser() -> argparse.ArgumentParser:
     benchmark.add_argument("name", choices=["thesis", "sandia"])
     benchmark.add_argument("--case", help="one of the thesis's cases, or one of Sandia's truths (default: all)")
     benchmark.add_argument("-n", type=int, help="the sample size (default: the published ones)")
-    benchmark.add_argument("--sources", type=int, choices=[1, 3], help="Sandia: one source, or the sum of three (default: both)")
+    benchmark.add_argument(
+        "--sources", type=int, choices=[1, 3], help="Sandia: one source, or the sum of three (default: both)"
+    )
     benchmark.add_argument("--replications", type=int, default=1000)
     benchmark.add_argument("--seed", type=int, default=0)
     benchmark.add_argument("--workers", type=int, default=-1, help="processes (default: one a core)")

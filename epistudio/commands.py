@@ -41,7 +41,14 @@ def _pair(text: str | None, option: str) -> tuple[str, tuple[str, ...]]:
 
 def _from_table(options: Namespace) -> Study:
     wanted = options.column and options.column[0]
-    table, sheet, sheets = read(_content(options.file), options.file.name, sheet=options.sheet, separator=options.separator, header=options.header, wanted=wanted)
+    table, sheet, sheets = read(
+        _content(options.file),
+        options.file.name,
+        sheet=options.sheet,
+        separator=options.separator,
+        header=options.header,
+        wanted=wanted,
+    )
     if len(sheets) > 1 and not options.sheet:
         _note(f"Read sheet “{sheet}”. Choose another with --sheet: {', '.join(sheets)}.")
     if len(columns := options.column or numeric_columns(table)) != 1 and not options.column:
@@ -49,13 +56,24 @@ def _from_table(options: Namespace) -> Study:
     if len(columns) > 1 and options.group:
         raise InputError("Give either several columns, one for each group, or one column and --group.")
     (where, kept), (status, stopped) = _pair(options.where, "--where"), _pair(options.censored, "--censored")
-    named = {"group": options.group, "filter_column": where, "before": options.before, "upper": options.upper_column, "status": status}
+    named = {
+        "group": options.group,
+        "filter_column": where,
+        "before": options.before,
+        "upper": options.upper_column,
+        "status": status,
+    }
     selection = Selection(
         columns=tuple(map(table.find, columns)), order=options.order, filter_values=kept, change=options.change, censored_values=stopped,
         decimal={"point": ".", "comma": ","}.get(options.decimal), resolution=options.resolution,
         **{role: table.find(name) for role, name in named.items() if name},
     )  # fmt: skip
-    return Study(title=options.file.stem, quantity=selection.columns[0] if len(columns) == 1 else "value", table=table, selection=selection)
+    return Study(
+        title=options.file.stem,
+        quantity=selection.columns[0] if len(columns) == 1 else "value",
+        table=table,
+        selection=selection,
+    )
 
 
 def _with_statements(study: Study, options: Namespace) -> Study:
@@ -84,12 +102,38 @@ def fit(options: Namespace) -> None:
     notes = [each.text for each in analysis.tensions] + [each for each in analysis.remarks if "No KDE" not in each]
     if options.json:
         rows = {"read": data.read, "used": data.used, "left_out": [each._asdict() for each in data.left_out]}
-        answer = found and {"group": found.group, **found.answer._asdict(), "sentence": found.sentence, "basis": found.basis}
-        print(json.dumps({"groups": list(map(summary.figures, analysis.results)), "rows": rows, "verdict": answer, "notes": notes}, indent=2))
+        answer = found and {
+            "group": found.group,
+            **found.answer._asdict(),
+            "sentence": found.sentence,
+            "basis": found.basis,
+        }
+        print(
+            json.dumps(
+                {
+                    "groups": list(map(summary.figures, analysis.results)),
+                    "rows": rows,
+                    "verdict": answer,
+                    "notes": notes,
+                },
+                indent=2,
+            )
+        )
     else:
-        print(summary.estimates(analysis).text(), f"Rows: {data.counts}.", *([found.sentence, found.basis] if found else []), sep="\n")
-    unread = [f"Row {each.row} (“{each.cell}”) is left out: {each.reason}." for each in data.left_out if not each.chosen]
-    for text in notes + unread[:MOST_LISTED] + [f"And {data.unreadable - MOST_LISTED:,} more rows."] * (data.unreadable > MOST_LISTED):
+        print(
+            summary.estimates(analysis).text(),
+            f"Rows: {data.counts}.",
+            *([found.sentence, found.basis] if found else []),
+            sep="\n",
+        )
+    unread = [
+        f"Row {each.row} (“{each.cell}”) is left out: {each.reason}." for each in data.left_out if not each.chosen
+    ]
+    for text in (
+        notes
+        + unread[:MOST_LISTED]
+        + [f"And {data.unreadable - MOST_LISTED:,} more rows."] * (data.unreadable > MOST_LISTED)
+    ):
         _note(text)
     if problems := analysis.problems:
         raise InputError("\n".join(each.text for each in problems))
@@ -119,12 +163,16 @@ def export(options: Namespace) -> None:
         if options.group not in names and (options.group or len(names) > 1):
             raise InputError(f"Choose a group with --group: {', '.join(names)}.")
         line = simulation.polyline(analysis.result(options.group).estimate)  # type: ignore[arg-type]
-        print(next(form(line) for name, form in simulation.SIMULATORS.items() if name.lower().endswith(options.simulator)))
+        print(
+            next(form(line) for name, form in simulation.SIMULATORS.items() if name.lower().endswith(options.simulator))
+        )
         _note(f"{len(line.x)} points; the CDF is within {line.error:.4f} of the estimate's.")
     elif (extension := options.output.suffix[1:].lower()) == "py":
         _write(options.output, script.script(analysis).encode(), options.study)
     elif extension in simulation.FORMATS:
-        columns = simulation.tables(analysis) if options.variates is None else simulation.variates(analysis, options.variates)
+        columns = (
+            simulation.tables(analysis) if options.variates is None else simulation.variates(analysis, options.variates)
+        )
         _write(options.output, simulation.FORMATS[extension](columns), options.study)
     else:
         raise InputError("The output must end in .csv, .xlsx or .py.")
@@ -138,7 +186,9 @@ def benchmark(options: Namespace) -> None:
     if options.case not in (None, *cases):
         raise InputError(f"The cases are: {', '.join(cases)}.")
     if options.replications < 2 or options.seed < 0 or not options.workers or (options.n is not None and options.n < 2):
-        raise InputError("The sample size and the replications must be at least 2, the seed 0 or more, and the workers not 0.")
+        raise InputError(
+            "The sample size and the replications must be at least 2, the seed 0 or more, and the workers not 0."
+        )
     cases = [options.case] if options.case else cases
 
     def results(function: Any, job: Any) -> list[Any]:
@@ -160,5 +210,7 @@ def benchmark(options: Namespace) -> None:
 def backup(options: Namespace) -> None:
     store = Store(data_folder())
     if not store.path.exists() or options.target.exists():
-        raise InputError(f"{options.target} exists already." if options.target.exists() else f"There is no database at {store.path}.")
+        raise InputError(
+            f"{options.target} exists already." if options.target.exists() else f"There is no database at {store.path}."
+        )
     store.backup(options.target)

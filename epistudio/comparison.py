@@ -18,8 +18,14 @@ def comparison(study: Study, group: str, asked: Asked) -> tuple[Chart | None, Gr
     found = compare(data, lambda: bands(study, group, max(DRAWS, round(20 / (1 - asked.confidence)))), asked)
     spread = float(data.marks.std()) if len(data) else 0
     rows = [
-        [name, "–", "–", each] if isinstance(each, str) else [name, number(each.low, spread), number(each.high, spread), each.note]
+        [name, "–", "–", each]
+        if isinstance(each, str)
+        else [name, number(each.low, spread), number(each.high, spread), each.note]
         for name, each in found.items()
     ]
     drawable = not all(isinstance(each, str) for each in found.values())
-    return methods_chart(found, data, study.axis_title) if drawable else None, Grid(["Method", "From", "To", "Note"], rows), normality(data)
+    return (
+        methods_chart(found, data, study.axis_title) if drawable else None,
+        Grid(["Method", "From", "To", "Note"], rows),
+        normality(data),
+    )

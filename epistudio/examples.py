@@ -8,7 +8,8 @@ from typing import Any
 
 from . import HOME
 from .data.reading import read
-from .study import Entry, Input, Requirement, Selection, Study, System, Value
+from .kinds import Value
+from .study import Entry, Input, Requirement, Selection, Study, System
 
 
 def _said(kind: str, why: str, **values: Value) -> Entry:
@@ -43,7 +44,11 @@ EXAMPLES: dict[str, dict[str, Any]] = {
         "unit": "ms",
         "credit": "Belenky et al., J. Sleep Research 12 (2003), via R's lme4 package (GPL-2+).",
         "selection": Selection(columns=("reaction_ms",), group="day"),
-        "entries": (_POSITIVE, _said("shape", "One population.", shape="unimodal"), _order("increasing", "Sleep debt builds up.")),
+        "entries": (
+            _POSITIVE,
+            _said("shape", "One population.", shape="unimodal"),
+            _order("increasing", "Sleep debt builds up."),
+        ),
     },
     "air": {
         "file": "air_conditioning.csv",

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import epicore as ec
 
+from .entries import statements_of
 from .experts import quantiles
-from .kinds import statements_of
-from .study import Entry, Expert, Study, Value
+from .kinds import Value
+from .study import Entry, Expert, Study
 from .words import frequency, number
 
 
@@ -46,7 +47,9 @@ def entry_id(expert: Expert, key: str) -> str:
 
 
 def said(study: Study, expert: Expert) -> list[Entry]:
-    return [each for each in study.entries if each.on and each.expert == expert.name and each.group in (None, expert.group)]
+    return [
+        each for each in study.entries if each.on and each.expert == expert.name and each.group in (None, expert.group)
+    ]
 
 
 def statements(study: Study, expert: Expert) -> tuple[ec.Statement, ...]:
@@ -73,13 +76,17 @@ def answered(study: Study, expert: Expert, question: Question, why: str = "", **
     return _checked(study.with_entry(entry), expert)
 
 
-def with_chance(study: Study, expert: Expert, value: float | None, least: float | None, most: float | None, why: str = "") -> Study:
+def with_chance(
+    study: Study, expert: Expert, value: float | None, least: float | None, most: float | None, why: str = ""
+) -> Study:
     """The chance, in percent, that one trial exceeds `value`."""
     given = sorted(each for each in (least, most) if each is not None)
     if value is None or not given:
         raise ec.InputError("Give both a value and the chance of exceeding it.")
     key = f"chance-{sha256(repr(value).encode()).hexdigest()[:6]}"
-    entry = _entry(expert, key, "probability", why, **{"from": value, "to": None, "lower": given[0], "upper": given[-1]})
+    entry = _entry(
+        expert, key, "probability", why, **{"from": value, "to": None, "lower": given[0], "upper": given[-1]}
+    )
     return _checked(study.with_entry(entry), expert)
 
 
@@ -89,7 +96,9 @@ def with_chips(study: Study, expert: Expert) -> Study:
     if expert.chip_range is None or not total:
         raise ec.InputError("Place some chips first: more where values are more likely.")
     if max(chips) == total:
-        raise ec.InputError("All the chips are in one bin, which shows no shape. Narrow the range around that bin, and spread them out.")
+        raise ec.InputError(
+            "All the chips are in one bin, which shows no shape. Narrow the range around that bin, and spread them out."
+        )
     low, high = expert.chip_range
     edges: dict[int, list[float]] = {}
     for index, below in enumerate(accumulate(chips, initial=0)):
@@ -99,7 +108,17 @@ def with_chips(study: Study, expert: Expert) -> Study:
         # An empty bin holds less than half a chip, which is not the same as being impossible.
         share = min(max(below, 0.5), total - 0.5) / total
         ends = (places[-1], None) if below == 0 else (None, places[0]) if below == total else (places[0], places[-1])
-        study = study.with_entry(_entry(expert, f"chips-{below}", "quantile", "Chips placed in bins", percent=100 * share, lower=ends[0], upper=ends[1]))
+        study = study.with_entry(
+            _entry(
+                expert,
+                f"chips-{below}",
+                "quantile",
+                "Chips placed in bins",
+                percent=100 * share,
+                lower=ends[0],
+                upper=ends[1],
+            )
+        )
     return _checked(study, expert)
 
 
@@ -117,7 +136,13 @@ def _checked(study: Study, expert: Expert) -> Study:
 
 
 def _name(p: float) -> str:
-    named = {0: "the lowest possible value", 0.05: "the surprisingly low value", 0.5: "the middle value", 0.95: "the surprisingly high value", 1: "the highest possible value"}
+    named = {
+        0: "the lowest possible value",
+        0.05: "the surprisingly low value",
+        0.5: "the middle value",
+        0.95: "the surprisingly high value",
+        1: "the highest possible value",
+    }
     return named.get(p, f"the value with {100 * p:.3g}% of trials below it")
 
 
@@ -155,7 +180,12 @@ def stated_points(stated: Sequence[ec.Statement]) -> list[tuple[float, float]]:
     """Each `(value, probability below it)` that the expert gave, taking the middle of a range."""
     points = []
     for each in stated:
-        if isinstance(each, ec.Quantile | ec.Probability) and each.lower is not None and each.upper is not None and (found := quantiles([each])):
+        if (
+            isinstance(each, ec.Quantile | ec.Probability)
+            and each.lower is not None
+            and each.upper is not None
+            and (found := quantiles([each]))
+        ):
             ends = [end for _, *bounds in found for end in bounds if abs(end) < float("inf")]
             points.append((sum(ends) / len(ends), sum(p for p, _, _ in found) / len(found)))
     return sorted(point for point in points if 0 < point[1] < 1)

@@ -37,7 +37,11 @@ def submit(function: Callable[..., T], *arguments: Hashable) -> Future[T]:
     key = function, arguments
     with _lock:
         future = _futures.pop(key, None)
-        if future is None or future.cancelled() or (future.done() and isinstance(future.exception(), BrokenProcessPool)):
+        if (
+            future is None
+            or future.cancelled()
+            or (future.done() and isinstance(future.exception(), BrokenProcessPool))
+        ):
             try:
                 future = _pool().submit(function, *arguments)
             except BrokenProcessPool:  # a worker was killed, as by the system when memory ran out
@@ -62,7 +66,9 @@ class Run:
     def _work(self, function: Callable[..., Any], tasks: Sequence[tuple], workers: int) -> None:
         # Aborting would kill workers that other users' runs share, so a cancelled run just starts no more tasks.
         calls = (delayed(function)(*task) for task in takewhile(lambda _: not self.cancelled, tasks))
-        parallel = Parallel(workers, return_as="generator", batch_size=1, initializer=_yield_to_pages, idle_worker_timeout=IDLE_SECONDS)
+        parallel = Parallel(
+            workers, return_as="generator", batch_size=1, initializer=_yield_to_pages, idle_worker_timeout=IDLE_SECONDS
+        )
         try:
             for result in parallel(calls):
                 self.results.append(result)

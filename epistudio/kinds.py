@@ -14,9 +14,9 @@ import epicore as ec
 from .data.numbers import read_numbers
 from .data.reading import read
 from .methods.families import FAMILIES, describe, frozen, matching
-from .study import Entry, Value
 from .words import round_to
 
+Value = float | str | None
 Values = Mapping[str, Any]
 Scale = Literal["value", "spread", "percent", "density", "kl", "free"]
 
@@ -104,7 +104,12 @@ SHAPES = {
     "decreasing": "Always falling",
     "increasing": "Always rising",
 }
-_SHAPES = {"unimodal": ec.Unimodal, "log-concave": ec.LogConcave, "decreasing": ec.Decreasing, "increasing": ec.Increasing}
+_SHAPES = {
+    "unimodal": ec.Unimodal,
+    "log-concave": ec.LogConcave,
+    "decreasing": ec.Decreasing,
+    "increasing": ec.Increasing,
+}
 
 
 def _reference_form(values: Values) -> list[Control]:
@@ -148,8 +153,10 @@ def _keep_reference(old: Values, new: Values) -> Values:
 def _kl_in_words(values: Values) -> str:
     """A KL limit k allows a normal to shift by sqrt(2k) of its deviation."""
     kl = max(values["kl"], 0)
-    closeness = "Almost the same" if kl < 0.02 else "Close" if kl < 0.2 else "Roughly alike" if kl < 1 else "Loosely related"
-    return f"{closeness}: as far apart as two bell curves {(2 * kl) ** 0.5:.2g} standard deviations from each other."
+    closeness = (
+        "Almost the same" if kl < 0.02 else "Close" if kl < 0.2 else "Roughly alike" if kl < 1 else "Loosely related"
+    )
+    return f"{closeness}: like bell curves whose peaks differ by {(2 * kl) ** 0.5:.2g} s.d."
 
 
 @lru_cache(maxsize=16)
@@ -213,7 +220,13 @@ KINDS = {
         "Keeps the Kullback-Leibler (KL) divergence from a known density to the estimate within a limit.",
         _reference_form,
         _reference,
-        lambda guide: {"family": "normal", "by": "moments", "mean": guide.round(guide.mean), "std": guide.round(guide.std), "kl": 0.5},
+        lambda guide: {
+            "family": "normal",
+            "by": "moments",
+            "mean": guide.round(guide.mean),
+            "std": guide.round(guide.std),
+            "kl": 0.5,
+        },
         _kl_in_words,
         _keep_reference,
     ),
@@ -222,12 +235,20 @@ KINDS = {
         "A quantile: the value that this share of trials falls below. 50% is the median.",
         lambda v: [Number("percent", "Share below, %", "percent"), *_range("value")],
         _quantile,
-        lambda guide: {"percent": 50.0, "lower": guide.round(guide.mean - guide.std), "upper": guide.round(guide.mean + guide.std)},
+        lambda guide: {
+            "percent": 50.0,
+            "lower": guide.round(guide.mean - guide.std),
+            "upper": guide.round(guide.mean + guide.std),
+        },
     ),
     "probability": Kind(
         "Chance of a range",
         "The probability that one trial falls in a range. Leave an end empty for “above” or “below”.",
-        lambda v: [Number("from", "From", optional=True), Number("to", "To", optional=True), *_range("percent", "At least, %", "At most, %")],
+        lambda v: [
+            Number("from", "From", optional=True),
+            Number("to", "To", optional=True),
+            *_range("percent", "At least, %", "At most, %"),
+        ],
         _probability,
         lambda guide: {"from": guide.round(guide.mean + guide.std), "to": None, "lower": None, "upper": 25.0},
     ),
@@ -273,7 +294,10 @@ KINDS = {
     "moment": Kind(
         "Higher moment",
         "Bounds on the mean of a power of the value, taken about zero.",
-        lambda v: [Choice("order", "Order", {f"{k}": f"Mean of x to the power {k}" for k in range(2, 9)}), *_range("free")],
+        lambda v: [
+            Choice("order", "Order", {f"{k}": f"Mean of x to the power {k}" for k in range(2, 9)}),
+            *_range("free"),
+        ],
         lambda v: _bounded(ec.Moment, int(v["order"]), bounds=_bounds(v)),
         lambda guide: {"order": "2", "lower": None, "upper": float(f"{guide.mean**2 + 2 * guide.std**2:.4g}")},
     ),
@@ -289,7 +313,9 @@ KINDS = {
         "Near an earlier fit",
         "Keeps the estimate within a KL limit of a fit from another group or study. The fit is copied in.",
         lambda v: [Number("kl", "KL limit", "kl")],
-        lambda v: [ec.NearReference(_saved_fit(v["fit"]), v["kl"], f"the earlier fit of {v['name']}")] if v["fit"] else [],
+        lambda v: (
+            [ec.NearReference(_saved_fit(v["fit"]), v["kl"], f"the earlier fit of {v.get('name')}")] if v.get("fit") else []
+        ),
         lambda guide: {"fit": "", "name": "", "kl": 0.1},
         _kl_in_words,
     ),
@@ -297,42 +323,14 @@ KINDS = {
 COMMON = ("shape", "support", "mean", "order", "reference")
 
 
-def statements_of(entry: Entry) -> tuple[ec.Statement, ...]:
-    return _build(entry.kind, entry.values)
-
-
-@lru_cache(maxsize=512)
-def _build(kind: str, values: tuple[tuple[str, Value], ...]) -> tuple[ec.Statement, ...]:
-    """Cached so that equal values give the very same statements, which then key the cache of fits."""
+def check_form(kind: str, values: Values) -> None:
+    """Raise `ValueError` unless the values fill in the kind's form. Whether they make sense is for the fit to say."""
     try:
-        for control in KINDS[kind].form(given := dict(values)):
-            if isinstance(control, Choice) and given[control.name] not in control.options:
-                raise KeyError(given[control.name])
-            if isinstance(control, Number) and not control.optional and not isinstance(given[control.name], float):
-                raise TypeError(f"{control.name} is not a number")
-        return tuple(KINDS[kind].build(given))
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ec.InputError(f"A statement of kind “{kind}” is damaged or incomplete ({error}).") from None
-
-
-def sentence(entry: Entry) -> str:
-    """The entry in plain words."""
-    if entry.kind == "order":
-        gap = f", by at least {entry['gap']:g} each time" if entry["gap"] else ""
-        return f"The means {'rise' if entry['means'] == 'increasing' else 'fall'} from group to group{gap}"
-    try:
-        text = " and ".join(map(str, statements_of(entry)))
-    except ec.InputError:
-        text = ""
-    return text[0].upper() + text[1:] if text else KINDS[entry.kind].title if entry.kind in KINDS else entry.kind
-
-
-def mended(entry: Entry, mend: ec.Mend) -> Entry:
-    """The entry after the change that ends a conflict."""
-    if isinstance(mend.new, ec.NearReference):
-        return entry.with_values(kl=mend.new.max_kl)
-    if isinstance(mend.new, ec.Bounded) and entry.kind != "order":
-        unit = 100 if isinstance(mend.new, ec.Probability) else 1
-        bounds = {"lower": mend.new.lower, "upper": mend.new.upper}
-        return entry.with_values(**{end: None if value is None else float(f"{value * unit:.12g}") for end, value in bounds.items()})
-    return entry.but(on=False)
+        for control in KINDS[kind].form(values):
+            value = values.get(control.name)
+            if isinstance(control, Choice):
+                control.options[value]  # type: ignore[index]
+            elif not isinstance(value, str if isinstance(control, Text) else float | None if control.optional else float):
+                raise KeyError(control.name)
+    except KeyError as error:
+        raise ValueError(f"a statement of kind “{kind}” cannot be read at {error}") from None

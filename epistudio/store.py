@@ -128,7 +128,9 @@ class Store:
 
     def load(self, study_id: str, revision: int) -> Study:
         with self._open() as database:
-            row = database.execute("SELECT json, cells FROM revisions WHERE study = ? AND id = ?", (study_id, revision)).fetchone()
+            row = database.execute(
+                "SELECT json, cells FROM revisions WHERE study = ? AND id = ?", (study_id, revision)
+            ).fetchone()
             if row is None:
                 raise StoreError("the study has been deleted")
             if (table := self._tables.get(row[1])) is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import secrets
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -16,15 +17,16 @@ from pydantic import (
     ValidationError,
     field_serializer,
     field_validator,
+    model_validator,
 )
 
 from epicore import InputError, Mesh
 
 from .data.numbers import Decimal
 from .data.table import Table
+from .kinds import Value, check_form
 
 FORMAT = 1
-Value = float | str | None
 
 
 def now() -> datetime:
@@ -85,12 +87,21 @@ class Entry(Record):
     def _pairs(cls, values: Any) -> Any:
         return tuple(values.items()) if isinstance(values, dict) else values
 
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        check_form(self.kind, dict(self.values))
+        return self
+
     @field_serializer("values")
     def _mapping(self, values: tuple[tuple[str, Value], ...]) -> dict[str, Value]:
         return dict(values)
 
     def __getitem__(self, name: str) -> Any:
         return dict(self.values).get(name)
+
+    @classmethod
+    def of(cls, kind: str, values: Mapping[str, Value], **fields: Any) -> Entry:
+        return cls(kind=kind, values=tuple(values.items()), **fields)
 
     def with_values(self, **values: Value) -> Entry:
         return self.but(values=dict(self.values) | values, when=now())
@@ -104,7 +115,7 @@ class Settings(Record):
     mesh_upper: float | None = None
     segments: int | None = None
     kde: Literal["thesis", "reflection"] = "reflection"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -117,8 +128,8 @@ class Requirement(Record):
 
     limit: float
     side: Literal["below", "above"] = "below"
-    share: float = Field(0.9, gt=0, lt=1)
-    confidence: float = Field(0.8, gt=0.5, le=0.99)
+    share: float = Field(default=0.9, gt=0, lt=1)
+    confidence: float = Field(default=0.8, gt=0.5, le=0.99)
     group: str | None = None
 
 
@@ -126,9 +137,9 @@ class Expert(Record):
     """`group` is the one being asked about, and `step` the place reached in the interview."""
 
     name: str = Field(min_length=1)
-    weight: float = Field(1.0, ge=0)
+    weight: float = Field(default=1.0, ge=0)
     group: str | None = None
-    step: int = Field(0, ge=0)
+    step: int = Field(default=0, ge=0)
     revealed: bool = False
     chips: tuple[int, ...] = ()
     chip_range: tuple[float, float] | None = None
@@ -150,7 +161,7 @@ class System(Record):
     monotone: bool = False
     convex: bool = False
     non_negative: bool = False
-    slope_error: float = Field(0.0, ge=0, lt=100)
+    slope_error: float = Field(default=0.0, ge=0, lt=100)
     at_mean: float | None = None
 
 
@@ -213,9 +224,13 @@ class Study(Record):
         if not isinstance(version, int) or version < 1:
             raise InputError("This is not a study file: it has no format version.")
         if version > FORMAT:
-            raise InputError(f"The study is in format {version}, newer than this version's {FORMAT}. Upgrade to open it.")
+            raise InputError(
+                f"The study is in format {version}, newer than this version's {FORMAT}. Upgrade to open it."
+            )
         try:
             return cls.model_validate(saved | {"table": saved.get("table") if table is None else table})
         except ValidationError as error:
             first = error.errors()[0]
-            raise InputError(f"The study file is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+            raise InputError(
+                f"The study file is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}."
+            ) from None

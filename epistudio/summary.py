@@ -11,8 +11,8 @@ import epicore as ec
 
 from .analysis import Analysis, Result, voices
 from .data.groups import Groups
+from .entries import sentence, statements_of
 from .experts import has_one_peak, overlap, quantile_range, quantiles, quantity_range
-from .kinds import sentence, statements_of
 from .study import Study
 from .verdict import Check, Verdict
 from .words import number, percent
@@ -28,7 +28,10 @@ class Grid(NamedTuple):
     def shares(self) -> list[float]:
         """Each column's share of the width: room for its longest word, and more for longer text."""
         wanted = [
-            max(min(max(len(word) for cell in column for word in cell.split() or [""]), 16) + 3, 0.8 * min(max(map(len, column[1:]), default=0), 60))
+            max(
+                min(max(len(word) for cell in column for word in cell.split() or [""]), 16) + 3,
+                0.8 * min(max(map(len, column[1:]), default=0), 60),
+            )
             for column in zip(self.header, *self.rows, strict=True)
         ]
         return [each / sum(wanted) for each in wanted]
@@ -67,9 +70,18 @@ def figures(result: Result) -> dict[str, Any]:
 
 def range_text(lower: float | None, upper: float | None, spread: float | None = None) -> str:
     low, high = (
-        None if end is None or not isfinite(end) else number(end, spread, 4) if spread else f"{end:.6g}" for end in (lower, upper)
+        None if end is None or not isfinite(end) else number(end, spread, 4) if spread else f"{end:.6g}"
+        for end in (lower, upper)
     )
-    return (low if low == high else f"{low} to {high}") if low and high else f"≥ {low}" if low else f"≤ {high}" if high else "–"
+    return (
+        (low if low == high else f"{low} to {high}")
+        if low and high
+        else f"≥ {low}"
+        if low
+        else f"≤ {high}"
+        if high
+        else "–"
+    )
 
 
 def estimates(analysis: Analysis) -> Grid:
@@ -85,7 +97,9 @@ def estimates(analysis: Analysis) -> Grid:
             bound, "yes" if each["mean_binds"] else "–" if bound == "–" or each["error"] else "no",
             *(number(value, spread, 4) for value in (each["std"], *each["quantiles"].values())),
         ])  # fmt: skip
-    return Grid(["Group", "n", "Sample mean", "Fitted mean", "Mean bound", "Binds", "Std. dev.", "5%", "Median", "95%"], rows)
+    return Grid(
+        ["Group", "n", "Sample mean", "Fitted mean", "Mean bound", "Binds", "Std. dev.", "5%", "Median", "95%"], rows
+    )
 
 
 def assumptions(analysis: Analysis) -> Grid:
@@ -105,7 +119,9 @@ def assumptions(analysis: Analysis) -> Grid:
 
 
 def left_out(data: Groups) -> Grid:
-    return Grid(["Row", "Column", "Cell", "Why it is left out"], [[str(each.row), *each[1:4]] for each in data.left_out])
+    return Grid(
+        ["Row", "Column", "Cell", "Why it is left out"], [[str(each.row), *each[1:4]] for each in data.left_out]
+    )
 
 
 def checks(found: Verdict) -> list[Check]:
@@ -148,12 +164,19 @@ def disagreements(study: Study, group: str) -> Grid:
     for each in (each for own in sets for each in own if isinstance(each, ec.Mean | ec.StdDev)):
         ranges[each.quantity.removeprefix("the ").capitalize()] = [quantity_range(own, each) for own in sets]
     rows = [
-        [name, *(range_text(*each) for each in own), "agree" if (common := overlap(own))[0] <= common[1] else "DISAGREE"]
+        [
+            name,
+            *(range_text(*each) for each in own),
+            "agree" if (common := overlap(own))[0] <= common[1] else "DISAGREE",
+        ]
         for name, own in ranges.items()
         if set(own) != {(-inf, inf)}
     ]
     shapes = [
-        next((type(each).__name__ for each in own if isinstance(each, ec.Increasing | ec.Decreasing)), "One peak" if has_one_peak(own) else "–")
+        next(
+            (type(each).__name__ for each in own if isinstance(each, ec.Increasing | ec.Decreasing)),
+            "One peak" if has_one_peak(own) else "–",
+        )
         for own in sets
     ]
     clash = {"Increasing", "Decreasing"} <= set(shapes)

@@ -12,7 +12,7 @@ from scipy.special import betaincinv
 import epicore as ec
 
 from .analysis import Analysis, Fit, alone, analyse, voices
-from .kinds import sentence
+from .entries import sentence
 from .study import Entry, Requirement, Settings, Study
 from .words import percent
 
@@ -60,8 +60,15 @@ class Answer(NamedTuple):
 
     @classmethod
     def of(cls, share: float, low: float, high: float, requirement: Requirement) -> Answer:
-        outcome: Outcome = "Met" if low >= requirement.share else "Not met" if high < requirement.share else "Not enough evidence"
+        outcome: Outcome = (
+            "Met" if low >= requirement.share else "Not met" if high < requirement.share else "Not enough evidence"
+        )
         return cls(float(share), float(low), float(high), outcome)
+
+    @property
+    def strength(self) -> tuple[bool, float]:
+        """Sorts the weakest answer first."""
+        return self.outcome != "Not met", self.low
 
 
 class Check(NamedTuple):
@@ -89,7 +96,9 @@ class Verdict:
 
     @property
     def decisive(self) -> list[Check]:
-        return [each for each in self.without if not isinstance(each.answer, str) and each.outcome != self.answer.outcome]
+        return [
+            each for each in self.without if not isinstance(each.answer, str) and each.outcome != self.answer.outcome
+        ]
 
     @property
     def basis(self) -> str:
@@ -99,16 +108,28 @@ class Verdict:
         hinge = "; ".join(f"“{each.label}”" for each in self.decisive)
         if self.data_alone.outcome == self.answer.outcome:
             same = "The data alone give the same verdict"
-            return f"{same}, but dropping only one of these changes it: {hinge}." if hinge else f"{same}, so it does not rest on opinion."
+            return (
+                f"{same}, but dropping only one of these changes it: {hinge}."
+                if hinge
+                else f"{same}, so it does not rest on opinion."
+            )
         rests = f"It rests on opinion: the data alone give “{self.data_alone.outcome.lower()}”."
-        return f"{rests} It changes if any one of these is dropped: {hinge}." if hinge else f"{rests} No single statement decides it."
+        return (
+            f"{rests} It changes if any one of these is dropped: {hinge}."
+            if hinge
+            else f"{rests} No single statement decides it."
+        )
 
     @property
     def consensus(self) -> str:
-        differing = [f"{each.label} ({each.outcome.lower()})" for each in self.experts if each.outcome != self.answer.outcome]
+        differing = [
+            f"{each.label} ({each.outcome.lower()})" for each in self.experts if each.outcome != self.answer.outcome
+        ]
         if not self.experts:
             return ""
-        return f"It does not hold for every expert: {', '.join(differing)}." if differing else "It holds for every expert."
+        return (
+            f"It does not hold for every expert: {', '.join(differing)}." if differing else "It holds for every expert."
+        )
 
 
 def _requirement(study: Study) -> Requirement:
@@ -135,7 +156,10 @@ def count_answer(data: ec.Observations, requirement: Requirement) -> Answer:
     """Clopper and Pearson's exact bounds. A censored trial that could lie either side counts against each bound."""
     below, n, limit = requirement.side == "below", len(data), requirement.limit
     wide = data.lower < data.upper
-    under, over = (data.upper < limit) | (wide & (data.upper == limit)), (data.lower > limit) | (wide & (data.lower == limit))
+    under, over = (
+        (data.upper < limit) | (wide & (data.upper == limit)),
+        (data.lower > limit) | (wide & (data.lower == limit)),
+    )
     passed, on_limit = int((under if below else over).sum()), int((~wide & (data.lower == limit)).sum())
     failed = int((over if below else under).sum()) + on_limit
     low = betaincinv(passed, n - passed + 1, 1 - requirement.confidence) if passed else 0
@@ -148,29 +172,30 @@ def verdict(study: Study) -> Verdict:
     """On the requirement's own group, or else on the weakest."""
     analysis, heard, requirement = analyse(study), voices(study), _requirement(study)
     named = [each for each in analysis.results if each.group.name == requirement.group]
-    answers = {each: answer(study, each.group.name) for each in named or analysis.results}
-    result, main = min(answers.items(), key=lambda each: (each[1].outcome != "Not met", each[1].low))
-    group = result.group.name
+    covered = named or analysis.results
+    answers = {each: answer(study, each.group.name) for each in covered}
+    result, main = min(answers.items(), key=lambda each: each[1].strength)
 
     def check(label: str, changed: Study) -> Check:
         try:
-            return Check(label, answer(changed, group))
+            return Check(label, min((answer(changed, each.group.name) for each in covered), key=lambda each: each.strength))
         except ec.EpiError as error:
             return Check(label, str(error))
 
+    counted = min((count_answer(each.group.observations, requirement) for each in covered), key=lambda each: each.strength)
     limit = f"{'under' if requirement.side == 'below' else 'over'} {requirement.limit:.10g} {study.unit}".strip()
     where = f" for {result.group.label}" if len(analysis.results) > 1 else ""
     where += f", the weakest of {len(answers)} groups" * (len(answers) > 1)
     return Verdict(
-        group,
+        result.group.name,
         tuple(Check(each.group.label, own) for each, own in answers.items()),
         f"{main.outcome}{where}: an estimated {_share(main.share, requirement)} of trials are {limit} "
         f"(from {_share(main.low, requirement)} to {_share(main.high, requirement)}, each bound at "
         f"{100 * requirement.confidence:g}% confidence), and the requirement is at least {100 * requirement.share:g}%.",
         main,
         check("Data alone", study.but(entries=())),
-        Check("Exact count, no assumptions", count_answer(result.group.observations, requirement)),
-        tuple(check(attributed(entry), study.without(entry.id)) for entry in _relevant(analysis, result.group.name)),
+        Check("Exact count, no assumptions", counted),
+        tuple(check(attributed(entry), study.without(entry.id)) for entry in _relevant(analysis, [each.group.name for each in covered])),
         tuple(check(voice.name, alone(study, voice.name)) for voice in heard if voice.name and len(heard) > 1),
         _trials(main, requirement, len(result.group.observations)),
     )
@@ -188,10 +213,12 @@ def attributed(entry: Entry) -> str:
     return sentence(entry) + (f" ({entry.expert})" if entry.expert else "")
 
 
-def _relevant(analysis: Analysis, group: str) -> list[Entry]:
-    """The entries that can move this group. With ordered means, those of other groups can too."""
+def _relevant(analysis: Analysis, groups: list[str]) -> list[Entry]:
+    """The entries that can move these groups. With ordered means, those of other groups can too."""
     heard = {entry.id for voice in voices(analysis.study) for entry in voice.entries}
-    return [each for each in analysis.study.entries if each.id in heard and (analysis.order or each.group in (None, group))]
+    return [
+        each for each in analysis.study.entries if each.id in heard and (analysis.order or each.group in (None, *groups))
+    ]
 
 
 def _trials(found: Answer, requirement: Requirement, n: int) -> str:
@@ -199,7 +226,9 @@ def _trials(found: Answer, requirement: Requirement, n: int) -> str:
     if found.outcome != "Not enough evidence":
         return "No more trials are needed at this confidence."
     heading_for_met = found.share > requirement.share
-    share, bound, limit = (asin(sqrt(each)) for each in (found.share, found.low if heading_for_met else found.high, requirement.share))
+    share, bound, limit = (
+        asin(sqrt(each)) for each in (found.share, found.low if heading_for_met else found.high, requirement.share)
+    )
     if abs(share - bound) > 30 * abs(share - limit):
         return "The estimate is so close to the requirement that no practical number of trials would settle it."
     more = max(ceil(n * ((share - bound) / (share - limit)) ** 2) - n, 1)

@@ -7,7 +7,7 @@ from math import floor, isfinite, log10
 
 
 def _decimals(step: float) -> int:
-    return -floor(log10(step)) if 0 < step and isfinite(step) else 3
+    return -floor(log10(step)) if step > 0 and isfinite(step) else 3
 
 
 def round_to(value: float, step: float) -> float:

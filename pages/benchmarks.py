@@ -10,7 +10,9 @@ from epistudio.ui import components, runs, widgets
 from epistudio.ui.desk import desk
 
 left, right = st.columns([27, 73], gap="large")
-which = left.segmented_control("Benchmark", ["Thesis cases", "Sandia's study"], default="Thesis cases", required=True, label_visibility="collapsed")
+which = left.segmented_control(
+    "Benchmark", ["Thesis cases", "Sandia's study"], default="Thesis cases", required=True, label_visibility="collapsed"
+)
 
 if which == "Thesis cases":
     with left:
@@ -24,12 +26,22 @@ if which == "Thesis cases":
             desk().start(case.study(row.step, n, seed), "Opened a benchmark case")
             st.switch_page("pages/estimate.py")
         count = st.number_input("Replications", 20, 5000, 1000, 100)
-        tables = st.checkbox("Every table of the thesis", help="Runs all the rows of Tables 3.1 to 3.10, in place of this case.")
-    rows = [each._replace(seed=seed) for each in dict.fromkeys(each for _, each, _ in thesis.PUBLISHED)] if tables else [row]
+        tables = st.checkbox(
+            "Every table of the thesis", help="Runs all the rows of Tables 3.1 to 3.10, in place of this case."
+        )
+    rows = (
+        [each._replace(seed=seed) for each in dict.fromkeys(each for _, each, _ in thesis.PUBLISHED)]
+        if tables
+        else [row]
+    )
     tasks = [task for each in rows for task in each.tasks(count)]
 
     def show_errors(chunks: list[Any]) -> None:
-        done = {each: own for each in rows if (own := [chunk for task, chunk in zip(tasks, chunks, strict=False) if task[0] == each])}
+        done = {
+            each: own
+            for each in rows
+            if (own := [chunk for task, chunk in zip(tasks, chunks, strict=False) if task[0] == each])
+        }
         errors = {each: np.concatenate(own) for each, own in done.items()}
         widgets.table(thesis.table(errors))
         if row in errors:

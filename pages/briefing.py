@@ -20,20 +20,39 @@ left, right = st.columns(2, gap="large")
 with left:
     st.subheader("Briefing")
     widgets.bound(st.text_input, "Title", study.title, lambda text: desk().set("Renamed the study", title=text))
-    widgets.bound(st.text_input, "Marking on every page", study.marking, lambda text: desk().set("Changed the marking", marking=text), placeholder="none", max_chars=150)
+    widgets.bound(
+        st.text_input,
+        "Marking on every page",
+        study.marking,
+        lambda text: desk().set("Changed the marking", marking=text),
+        placeholder="none",
+        max_chars=150,
+    )
     if study.requirement and not analysis.data.used:
         widgets.say("A verdict needs data. Load some, or clear the requirement's limit.", "warn")
     else:
         with st.container(horizontal=True):
             for extension, label in BRIEFINGS.items():
-                widgets.download(label, lambda each=extension: jobs.submit(files.report, study, each).result(), extension, icon=":material/download:", type="primary" if extension == "pptx" else "secondary")  # type: ignore[misc]
+                widgets.download(
+                    label,
+                    lambda each=extension: jobs.submit(files.report, study, each).result(),
+                    extension,
+                    icon=":material/download:",
+                    type="primary" if extension == "pptx" else "secondary",
+                )  # type: ignore[misc]
     st.page_link("pages/present.py", label="Present it here, one statement at a time", icon=":material/slideshow:")
     if not study.requirement:
-        st.page_link("pages/verdict.py", label="State a requirement, and the briefing opens with a verdict", icon=":material/gavel:")
+        st.page_link(
+            "pages/verdict.py",
+            label="State a requirement, and the briefing opens with a verdict",
+            icon=":material/gavel:",
+        )
     st.subheader("For the record")
     with st.container(horizontal=True):
         widgets.download("The study (JSON)", study.to_json, "json", icon=":material/download:")
-        widgets.download("A Python script that reproduces it", lambda: script(analysis), "py", icon=":material/download:")
+        widgets.download(
+            "A Python script that reproduces it", lambda: script(analysis), "py", icon=":material/download:"
+        )
 
 with right:
     st.subheader("Simulation inputs")
@@ -43,12 +62,23 @@ with right:
     assert estimate
     line = simulation.polyline(estimate)
     st.code(simulation.SIMULATORS[simulator](line), language=None, wrap_lines=True)
-    widgets.say(f"{len(line.x)} points. The CDF is within {line.error:.4f} of the estimate's, and the outer 0.05% of each tail is cut.", "quiet")
+    widgets.say(
+        f"{len(line.x)} points. The CDF is within {line.error:.4f} of the estimate's, and the outer 0.05% of each tail is cut.",
+        "quiet",
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         most = min(simulation.MOST_VARIATES, 10 * simulation.MOST_VARIATES // len(analysis.results))
         count = st.number_input("Random variates for each group", 1, most, 10_000, 1000, width=220)
         for extension, label in SHEETS.items():
-            widgets.download(f"Variates ({label})", lambda each=extension: simulation.FORMATS[each](simulation.variates(analysis, count)), extension)  # type: ignore[misc]
+            widgets.download(
+                f"Variates ({label})",
+                lambda each=extension: simulation.FORMATS[each](simulation.variates(analysis, count)),
+                extension,
+            )  # type: ignore[misc]
     with st.container(horizontal=True):
         for extension, label in SHEETS.items():
-            widgets.download(f"Density, CDF and quantiles ({label})", lambda each=extension: simulation.FORMATS[each](simulation.tables(analysis)), extension)  # type: ignore[misc]
+            widgets.download(
+                f"Density, CDF and quantiles ({label})",
+                lambda each=extension: simulation.FORMATS[each](simulation.tables(analysis)),
+                extension,
+            )  # type: ignore[misc]

@@ -22,15 +22,24 @@ with left:
         widgets.stop("This study has no data yet.")
     columns.values_and_groups(study)
     with st.container(horizontal=True, wrap=False):
-        widgets.bound(st.text_input, "Quantity", study.quantity, lambda text: desk().set("Named the quantity", quantity=text))
-        widgets.bound(st.text_input, "Unit", study.unit, lambda text: desk().set("Named the unit", unit=text), width=120)
+        widgets.bound(
+            st.text_input, "Quantity", study.quantity, lambda text: desk().set("Named the quantity", quantity=text)
+        )
+        widgets.bound(
+            st.text_input, "Unit", study.unit, lambda text: desk().set("Named the unit", unit=text), width=120
+        )
     selection = study.selection
     special = selection.status or selection.upper or selection.before or selection.resolution
     with st.expander("Censoring, intervals, and before and after", expanded=bool(special)):
         columns.interpretation(study)
     with st.expander("Source and number format"):
         widgets.bound(st.text_input, "Credit", study.credit, lambda text: desk().set("Changed the credit", credit=text))
-        widgets.bound(st.checkbox, "These data are synthetic", study.synthetic, lambda on: desk().set("Changed the synthetic label", synthetic=on))
+        widgets.bound(
+            st.checkbox,
+            "These data are synthetic",
+            study.synthetic,
+            lambda on: desk().set("Changed the synthetic label", synthetic=on),
+        )
         settled = st.container()
 
 with right:
@@ -46,10 +55,15 @@ with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             censored = sum(int((each.recorded.lower < each.recorded.upper).sum()) for each in analysis.data.groups)
             facts = f"Rows: {analysis.data.counts}." + f" {censored:,} are censored or intervals." * bool(censored)
-            widgets.say(facts + " Percentages are read as 0 to 100." * analysis.data.percent, "warn" if analysis.data.unreadable else "good")
+            widgets.say(
+                facts + " Percentages are read as 0 to 100." * analysis.data.percent,
+                "warn" if analysis.data.unreadable else "good",
+            )
             if st.button("Tune the estimate", type="primary", icon=":material/arrow_forward:", icon_position="right"):
                 st.switch_page("pages/estimate.py")
-        for text in [each.text for each in analysis.problems] + [each.odd_value for each in analysis.data.groups if each.odd_value]:
+        for text in [each.text for each in analysis.problems] + [
+            each.odd_value for each in analysis.data.groups if each.odd_value
+        ]:
             widgets.say(text, "warn")
         components.live_chart(density_chart(analysis), "data-chart", "260px")
         if analysis.data.left_out:
@@ -58,7 +72,10 @@ with right:
 
     table = study.table
     above = f" Lines above the header: {' | '.join(filter(None, table.above))[:200]}" * any(table.above)
-    widgets.say(f"{table.source} as it was read{f', first {PREVIEW_ROWS:,} rows' * (len(table) > PREVIEW_ROWS)}.{above}", "quiet")
+    widgets.say(
+        f"{table.source} as it was read{f', first {PREVIEW_ROWS:,} rows' * (len(table) > PREVIEW_ROWS)}.{above}",
+        "quiet",
+    )
     preview = table.cells[:PREVIEW_ROWS].add_column(0, "Row ", pa.array(table.rows[:PREVIEW_ROWS]))
     st.dataframe(preview, height=200, hide_index=True)
     columns.corrections(study)

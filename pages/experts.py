@@ -11,7 +11,10 @@ from epistudio.ui import components, widgets
 from epistudio.ui.desk import desk
 from epistudio.ui.questions import update_expert
 
-COMBINE = {"pool": "A weighted average of their densities (linear pool)", "loosest": "The loosest statements that all accept"}
+COMBINE = {
+    "pool": "A weighted average of their densities (linear pool)",
+    "loosest": "The loosest statements that all accept",
+}
 
 analysis = widgets.analysis()
 study = analysis.study
@@ -30,7 +33,12 @@ def remove(expert: Expert) -> None:
 left, right = st.columns([30, 70], gap="large")
 with left:
     group = widgets.group_picker(analysis)
-    widgets.choice("Combine them by", study.combine, COMBINE, lambda how: desk().set("Changed how experts are combined", combine=how))
+    widgets.choice(
+        "Combine them by",
+        study.combine,
+        COMBINE,
+        lambda how: desk().set("Changed how experts are combined", combine=how),
+    )
     for index, expert in enumerate(study.experts):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             widgets.say(expert.name)
@@ -42,7 +50,10 @@ with left:
             st.button("Remove", key=f"remove-{index}", type="tertiary", on_click=remove, args=(expert,))
         if problem := analyse(alone(study, expert.name)).result(group).problem:
             widgets.say(problem.text, "bad")
-    widgets.say("The numbers are weights, and 0 leaves an expert out. Statements made on the Estimate page apply to every expert.", "quiet")
+    widgets.say(
+        "The numbers are weights, and 0 leaves an expert out. Statements made on the Estimate page apply to every expert.",
+        "quiet",
+    )
 
 with right:
     if chart := expert_chart(study, group):

@@ -16,7 +16,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     group = widgets.group_picker(analysis, width=200)
 
 asked = Asked(coverage / 100, confidence / 100, side)
-chart, table, (doubtful, normality) = widgets.in_background("Working out the intervals…", comparison, analysis.study, group, asked)
+chart, table, (doubtful, normality) = widgets.in_background(
+    "Working out the intervals…", comparison, analysis.study, group, asked
+)
 left, right = st.columns([56, 44], gap="large")
 with left:
     if chart:
@@ -24,4 +26,7 @@ with left:
 with right:
     widgets.say(normality, "warn" if doubtful else "quiet")
     widgets.table(table)
-    widgets.say("Only the tolerance intervals and the epi-spline's claim the confidence. The others are the central range of one fitted density.", "quiet")
+    widgets.say(
+        "Only the tolerance intervals and the epi-spline's claim the confidence. The others are the central range of one fitted density.",
+        "quiet",
+    )

@@ -6,8 +6,8 @@ import epicore as ec
 from epistudio import interview
 from epistudio.analysis import alone, analyse
 from epistudio.charts.densities import comparison_chart
+from epistudio.entries import sentence
 from epistudio.interview import QUESTIONS, REVIEW
-from epistudio.kinds import sentence
 from epistudio.methods.named import best_families
 from epistudio.study import Expert
 from epistudio.ui import components, questions, widgets
@@ -27,20 +27,21 @@ def begin() -> None:
     desk().change(f"Began an interview with {new}", lambda study: study.with_expert(expert).but(interviewing=new))
 
 
-expert = experts.get(study.interviewing or "")
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    if expert:
-        widgets.choice("Expert", expert.name, {each: each for each in experts}, lambda name: desk().set(f"Turned to {name}", interviewing=name), width=220)
-        if len(groups) > 1:
-            widgets.choice("About", expert.group, {**groups, None: "Every group"}, lambda group: update_expert(expert, "turned to another group", group=group, step=0, chips=()), width=180)
-        st.space("stretch")
-    with st.form("new", border=False, clear_on_submit=True, width=420), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("New expert's name or role", key="new_expert", max_chars=80)
-        st.form_submit_button("Start the interview", on_click=begin, type="secondary" if expert else "primary")
-if not expert:
+tools = st.container(horizontal=True, vertical_alignment="bottom")
+picker = tools.container(horizontal=True) if experts else tools
+with tools, st.form("new", border=False, clear_on_submit=True, width=420), st.container(horizontal=True, vertical_alignment="bottom"):
+    st.text_input("New expert's name or role", key="new_expert", max_chars=80)
+    st.form_submit_button("Start the interview", on_click=begin, type="secondary" if experts else "primary")
+if not experts:
     widgets.say(st.session_state.pop("refusal", ""), "bad")
     widgets.say("Eight short questions, each of which may be answered with a range or passed. The data stay hidden until the end, so that they cannot sway the answers.")
     st.stop()
+
+expert = experts.get(study.interviewing or "", study.experts[-1])
+with picker:
+    widgets.choice("Expert", expert.name, {each: each for each in experts}, lambda name: desk().set(f"Turned to {name}", interviewing=name), width=220)
+    if len(groups) > 1:
+        widgets.choice("About", expert.group, {**groups, None: "Every group"}, lambda group: update_expert(expert, "turned to another group", group=group, step=0, chips=()), width=180)
 
 stated, judged = interview.statements(study, expert), interview.judgement(study, expert)
 curve = judged if isinstance(judged, ec.Estimate) else None
@@ -58,29 +59,51 @@ with left:
             for line in interview.feedback(curve, study.unit) if curve else [str(judged)]:
                 widgets.say(line)
             if not expert.revealed:
-                st.button("Yes: reveal the data", type="primary", on_click=lambda: update_expert(expert, "saw the data", revealed=True))
+                st.button(
+                    "Yes: reveal the data",
+                    type="primary",
+                    on_click=lambda: update_expert(expert, "saw the data", revealed=True),
+                )
             else:
                 st.page_link("pages/verdict.py", label="Go to the verdict", icon=":material/arrow_forward:")
     with st.container():
         widgets.say(st.session_state.pop("refusal", ""), "bad")
     with st.container(horizontal=True):
-        st.button("Back", icon=":material/arrow_back:", type="tertiary", disabled=not step, on_click=lambda: update_expert(expert, "went back", step=step - 1))
+        st.button(
+            "Back",
+            icon=":material/arrow_back:",
+            type="tertiary",
+            disabled=not step,
+            on_click=lambda: update_expert(expert, "went back", step=step - 1),
+        )
         if step < REVIEW:
-            st.button("Skip to the review", type="tertiary", on_click=lambda: update_expert(expert, "went to the review", step=REVIEW))
+            st.button(
+                "Skip to the review",
+                type="tertiary",
+                on_click=lambda: update_expert(expert, "went to the review", step=REVIEW),
+            )
         else:
-            st.button("Revise from the start", type="tertiary", on_click=lambda: update_expert(expert, "went back", step=0))
+            st.button(
+                "Revise from the start", type="tertiary", on_click=lambda: update_expert(expert, "went back", step=0)
+            )
     with st.expander("Answer with the chance of exceeding a value"):
         questions.chance(expert)
     with st.expander("Answer by placing chips"):
         questions.roulette(expert, curve)
 
 with right:
-    curves = {"Judgement alone": curve}
+    curves: dict[str, ec.Distribution | None] = {"Judgement alone": curve}
     notes = [] if curve else [(str(judged), "quiet")]
-    if curve and len({p for _, p in (points := interview.stated_points(stated))}) > 1 and step == REVIEW:
+    points = interview.stated_points(stated)
+    if curve and len({p for _, p in points}) > 1 and step == REVIEW:
         best = best_families(tuple(points), curve.support())[0]
         curves[f"Best named family: {best.name}"] = best.distribution
-        notes.append((f"The closest named family is the {best.name} ({best.description}). It misses a stated probability by up to {100 * best.worst:.1f} points.", "quiet"))
+        notes.append(
+            (
+                f"The closest named family is the {best.name} ({best.description}). It misses a stated probability by up to {100 * best.worst:.1f} points.",
+                "quiet",
+            )
+        )
     result = analyse(alone(study, expert.name)).result(expert.group) if expert.revealed else None
     if result:
         curves = {"Both together": result.estimate, "Judgement alone": curve, "Data alone": result.data_only} | curves
@@ -89,11 +112,22 @@ with right:
             notes.insert(0, (f"The data ({result.group.label}) show no tension with these answers.", "good"))
     if drawn := {label: each for label, each in curves.items() if each}:
         dashed = [label for label in drawn if label.startswith("Best")]
-        components.plot(comparison_chart(drawn, study.axis_title, result and result.group.recorded, stated, dashed), "interview-chart", "340px")
+        components.plot(
+            comparison_chart(drawn, study.axis_title, result.group.recorded if result else None, stated, dashed),
+            "interview-chart",
+            "340px",
+        )
     for text, tone in notes:
         widgets.say(text, tone)
     with st.container(gap=None):
         for entry in interview.said(study, expert):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 widgets.say(sentence(entry) + " (changed after seeing the data)" * entry.after_reveal)
-                st.button("Withdraw", key=f"withdraw-{entry.id}", type="tertiary", size="small", on_click=update_expert, args=(expert, "withdrew an answer", lambda study, entry=entry: study.without(entry.id)))
+                st.button(
+                    "Withdraw",
+                    key=f"withdraw-{entry.id}",
+                    type="tertiary",
+                    size="small",
+                    on_click=update_expert,
+                    args=(expert, "withdrew an answer", lambda study, entry=entry: study.without(entry.id)),
+                )

@@ -27,13 +27,46 @@ def require(**fields: object) -> None:
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    widgets.bound(st.number_input, "At least, % of trials", round(100 * requirement.share, 9), lambda share: share and require(share=share / 100), min_value=0.1, max_value=99.99, step=1.0, width=170)
-    widgets.choice("must be", requirement.side, {"below": "under", "above": "over"}, lambda side: require(side=side), width=110)
-    widgets.bound(st.number_input, "Limit", study.requirement and requirement.limit, lambda limit: require(limit=limit), width=170, placeholder=study.unit or None)
-    widgets.bound(st.number_input, "Confidence, %", round(100 * requirement.confidence, 9), lambda level: level and require(confidence=level / 100), min_value=51.0, max_value=99.0, step=5.0, width=170)
+    widgets.bound(
+        st.number_input,
+        "At least, % of trials",
+        round(100 * requirement.share, 9),
+        lambda share: share and require(share=share / 100),
+        min_value=0.1,
+        max_value=99.99,
+        step=1.0,
+        width=170,
+    )
+    widgets.choice(
+        "must be", requirement.side, {"below": "under", "above": "over"}, lambda side: require(side=side), width=110
+    )
+    widgets.bound(
+        st.number_input,
+        "Limit",
+        study.requirement and requirement.limit,
+        lambda limit: require(limit=limit),
+        width=170,
+        placeholder=study.unit or None,
+    )
+    widgets.bound(
+        st.number_input,
+        "Confidence, %",
+        round(100 * requirement.confidence, 9),
+        lambda level: level and require(confidence=level / 100),
+        min_value=51.0,
+        max_value=99.0,
+        step=5.0,
+        width=170,
+    )
     if len(analysis.results) > 1:
         groups = {None: "Every group"} | {each.group.name: each.group.label for each in analysis.results}
-        widgets.choice("In", requirement.group if requirement.group in groups else None, groups, lambda group: require(group=group), width=200)
+        widgets.choice(
+            "In",
+            requirement.group if requirement.group in groups else None,
+            groups,
+            lambda group: require(group=group),
+            width=200,
+        )
 
 if not study.requirement:
     widgets.stop("Type the limit that trials must stay under or over.")

@@ -22,7 +22,7 @@ POINTS = 140
 def spans_decades(samples: Iterable[ec.Observations]) -> bool:
     """Whether the data are positive and cover about three decades or more, away from their extremes."""
     marks = np.concatenate([shown_values(sample) for sample in samples])
-    return len(marks) > 1 and marks.min() > 0 and np.ptp(np.quantile(np.log10(marks), [0.03, 0.97])) > 2.5
+    return bool(len(marks) > 1 and marks.min() > 0 and np.ptp(np.quantile(np.log10(marks), [0.03, 0.97])) > 2.5)
 
 
 def shown_values(sample: ec.Observations, most: int = 200) -> Array:
@@ -47,14 +47,23 @@ class Axes:
 
     @classmethod
     def around(
-        cls, densities: Sequence[Any], samples: Sequence[ec.Observations] = (), log: bool = False, quantity: Quantity = "pdf", also: Sequence[float] = ()
+        cls,
+        densities: Sequence[Any],
+        samples: Sequence[ec.Observations] = (),
+        log: bool = False,
+        quantity: Quantity = "pdf",
+        also: Sequence[float] = (),
     ) -> Axes:
         """Axes that show the data, the bulk of each density and the places in `also`."""
         bulks = np.array([each.ppf([0.004, 0.06, 0.94, 0.996]) for each in densities]).reshape(-1, 4)
         values = np.concatenate([*map(shown_values, samples), []])
         ends = bulks[:, [0, 3]].ravel()
-        if np.ptp(values if len(values) else 0) and any(np.isinf(each.tally.upper - each.tally.lower).any() for each in samples):
-            ends = ends.clip(values.min() - 1.5 * np.ptp(values), values.max() + 1.5 * np.ptp(values))  # the rest is conjecture
+        if np.ptp(values if len(values) else 0) and any(
+            np.isinf(each.tally.upper - each.tally.lower).any() for each in samples
+        ):
+            ends = ends.clip(
+                values.min() - 1.5 * np.ptp(values), values.max() + 1.5 * np.ptp(values)
+            )  # the rest is conjecture
         places = np.concatenate([values, ends, also])
         if log := bool(log and (places > 0).any()):
             floor = values[values > 0].min(initial=places.max()) / 100
@@ -66,7 +75,9 @@ class Axes:
             return axes
         # A density may rise without limit at a bound, so only its bulk sets the height.
         between = [axes.space(max(start, axes.low), max(end, axes.low), 40) for _, start, end, _ in bulks]
-        return replace(axes, top=1.3 * max(axes.values(each, x).max() for each, x in zip(densities, between, strict=True)) or 1.0)
+        return replace(
+            axes, top=1.3 * max(axes.values(each, x).max() for each, x in zip(densities, between, strict=True)) or 1.0
+        )
 
     def suits(self, wanted: Axes) -> bool:
         """Whether these axes can stay as they are, so that the plot does not jump after each small change."""
@@ -109,7 +120,11 @@ class Axes:
 
     def chart(self, panels: Sequence[Panel], x_title: str, rug_rows: int = 1) -> Chart:
         pdf = self.quantity == "pdf"
-        title = "Density" + " per decade" * self.log if pdf else f"Share of trials {'below' if self.quantity == 'cdf' else 'above'}"
+        title = (
+            "Density" + " per decade" * self.log
+            if pdf
+            else f"Share of trials {'below' if self.quantity == 'cdf' else 'above'}"
+        )
         y_range = self.rug(rug_rows - 1, rug_rows) - 0.02 * self.top, self.top if pdf else 1.03
         return Chart(panels, x_title, title, (self.low, self.high), y_range, self.log, percent_y=not pdf)
 

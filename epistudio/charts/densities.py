@@ -56,7 +56,12 @@ def axes_for(analysis: Analysis, view: View) -> Axes:
     samples = [each.group.recorded for each in results]
     densities = [density for each in results if (density := each.estimate or each.data_only)]
     log = spans_decades(samples) if view.log is None else view.log
-    return Axes.around(densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else [])
+    axes = Axes.around(densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else [])
+    if len(results) > MOST_COMPARED or view.quantity != "pdf":
+        return axes
+    # Leave room for the data-only curves too, unless that would squash the estimates.
+    tallest = max((axes.curve(each.data_only)[1].max() for each in results if each.data_only), default=0)
+    return replace(axes, top=float(np.clip(1.12 * tallest, axes.top, 1.4 * axes.top)))
 
 
 def band_curves(study: Study, groups: tuple[str, ...], axes: Axes) -> dict[str, tuple[Array, Array]]:
@@ -125,11 +130,18 @@ def _statements(shown: Sequence[Result], color: Mapping[Result, str], axes: Axes
             entry = result.fits[0].sources[statement]
             if result.estimate and not (entry and entry.kind == "order" and not result.binds(entry.id)):
                 holders.setdefault(statement, []).append(result)
-    return marks(axes, [(each, color[own[0]] if len(own) < len(shown) else INK, own[0].estimate) for each, own in holders.items()])  # type: ignore[misc]
+    return marks(
+        axes,
+        [(each, color[own[0]] if len(own) < len(shown) else INK, own[0].estimate) for each, own in holders.items()],
+    )  # type: ignore[misc]
 
 
 def comparison_chart(
-    curves: Mapping[str, Any], x_title: str, sample: ec.Observations | None = None, stated: Sequence[ec.Statement] = (), dashed: Sequence[str] = ()
+    curves: Mapping[str, Any],
+    x_title: str,
+    sample: ec.Observations | None = None,
+    stated: Sequence[ec.Statement] = (),
+    dashed: Sequence[str] = (),
 ) -> Chart:
     """Any named densities on one plot. The first is drawn boldest."""
     samples, densities = [sample] if sample else [], list(curves.values())
@@ -138,5 +150,7 @@ def comparison_chart(
         Series(name, *axes.curve(density), color, dash="dash" if name in dashed else "solid", width=2 if index else 3.5)
         for index, ((name, density), color) in enumerate(zip(curves.items(), colors(len(curves)), strict=True))
     ]
-    series += [Series("Observations", x, np.full(len(x), axes.rug(0, 1)), kind="rug") for x in map(shown_values, samples)]
+    series += [
+        Series("Observations", x, np.full(len(x), axes.rug(0, 1)), kind="rug") for x in map(shown_values, samples)
+    ]
     return axes.chart([Panel("", series + marks(axes, [(each, INK, densities[0]) for each in stated]))], x_title)

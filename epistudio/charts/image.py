@@ -26,7 +26,16 @@ def _draw(axes: Axes, series: Series) -> Any:
     if series.label:
         align = "right" if series.label_side == "left" else "left"
         place, offset = (series.x[-1], series.y[-1]), _OFFSETS[series.label_side]
-        axes.annotate(printable(series.label), place, offset, textcoords="offset points", ha=align, va="center", fontsize=9, **style)
+        axes.annotate(
+            printable(series.label),
+            place,
+            offset,
+            textcoords="offset points",
+            ha=align,
+            va="center",
+            fontsize=9,
+            **style,
+        )
     line = "none" if series.kind in ("points", "rug") else _DASHES[series.dash]
     marker = {"marker": _MARKERS.get(series.kind), "markersize": 8 if series.kind == "rug" else 5}
     return axes.plot(series.x, series.y, linestyle=line, linewidth=0.75 * series.width, **marker, **style)[0]
@@ -49,6 +58,8 @@ def image(chart: Chart, file_format: str, size: tuple[float, float] = (10, 5.6),
     figure.supylabel(chart.y_title, fontsize=11)
     if keys:
         columns = max(int(size[0] * 12 / (max(map(len, keys.values())) + 9)), 1)
-        figure.legend(list(keys), list(keys.values()), loc="outside upper center", ncols=columns, frameon=False, fontsize=9)
+        figure.legend(
+            list(keys), list(keys.values()), loc="outside upper center", ncols=columns, frameon=False, fontsize=9
+        )
     figure.savefig(buffer := BytesIO(), format=file_format)
     return buffer.getvalue()

@@ -55,7 +55,12 @@ def _trace(series: Series, axis: str) -> dict[str, Any]:
     if series.label:
         side = "top right" if series.label_side == "above" else f"middle {series.label_side}"
         text = [""] * (len(x) - 1) + [f" {_text(series.label)} "]
-        trace |= {"mode": f"{trace['mode']}+text", "text": text, "textposition": side, "textfont": {"color": series.color}}
+        trace |= {
+            "mode": f"{trace['mode']}+text",
+            "text": text,
+            "textposition": side,
+            "textfont": {"color": series.color},
+        }
     return trace | {"x": _array(x), "y": _array(y)}
 
 
@@ -65,7 +70,14 @@ def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
     layout: dict[str, Any] = {
         "font": {"size": font_size},
         "margin": {"l": 5 * font_size if chart.y_title else 16, "r": 16, "t": 8, "b": int(3.6 * font_size)},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hoverlabel": {"namelength": -1},
@@ -90,6 +102,13 @@ def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
         }  # fmt: skip
         data += [_trace(series, axis) for series in panel.series]
         if panel.title:
-            place = {"x": sum(across) / 2, "y": up[1], "xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+            place = {
+                "x": sum(across) / 2,
+                "y": up[1],
+                "xref": "paper",
+                "yref": "paper",
+                "xanchor": "center",
+                "yanchor": "bottom",
+            }
             titles.append({"text": f"<b>{_text(shorten(panel.title))}</b>", "showarrow": False, **place})
     return {"data": data, "layout": layout | {"annotations": titles}, "config": CONFIG}

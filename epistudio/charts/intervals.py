@@ -39,16 +39,22 @@ def movement_chart(found: Verdict, requirement: Requirement) -> Chart:
     series += [Series(name, [], [], color, width=4) for name, color in OUTCOME_COLORS.items()]
     series.append(Series("Requirement", [requirement.share] * 2, [0.8, -len(rows)], "#c1272d", dash="dash", width=1.8))
     x_range = left, min(high + 0.05 * margin, 1 + 0.02 * margin)
-    return Chart([Panel("", series)], "Share of trials that meet the limit", "", x_range, (0.6 - len(rows), 0.8), percent_x=True)
+    return Chart(
+        [Panel("", series)], "Share of trials that meet the limit", "", x_range, (0.6 - len(rows), 0.8), percent_x=True
+    )
 
 
 def methods_chart(found: Mapping[str, Entrant | str], data: ec.Observations, x_title: str) -> Chart:
     """Densities above the axis and intervals below it. An interval that runs off the plot has no end marker."""
     entrants = {name: each for name, each in found.items() if isinstance(each, Entrant)}
-    values, color = shown_values(data), dict(zip(found, colors(len(found)), strict=True))
+    values, color = shown_values(data), dict(zip(entrants, colors(len(entrants)), strict=True))
     ends = np.array([end for each in entrants.values() for end in each[:2] if np.isfinite(end)])
     reach = np.ptp(values) * (1 + 30 / len(data))
-    axes = Axes.around([each.density for each in entrants.values() if each.density], [data], also=list(ends.clip(values.min() - reach, values.max() + reach)))
+    axes = Axes.around(
+        [each.density for each in entrants.values() if each.density],
+        [data],
+        also=list(ends.clip(values.min() - reach, values.max() + reach)),
+    )
     axes = replace(axes, top=axes.top / 1.15)
     series = [Series("Observations", values, np.full(len(values), axes.rug(0, 1)), INK, "rug", legend=False)]
     for row, (name, entrant) in enumerate(entrants.items()):
@@ -60,4 +66,6 @@ def methods_chart(found: Mapping[str, Entrant | str], data: ec.Observations, x_t
             Series(name, x, [y, y], color[name], width=3, legend=False, label=name, label_side="above"),
             Series(name, shown, [y] * len(shown), color[name], "points", legend=False),
         ]
-    return Chart([Panel("", series)], x_title, "", (axes.low, axes.high), (-axes.top * 0.17 * (len(entrants) + 0.8), axes.top))
+    return Chart(
+        [Panel("", series)], x_title, "", (axes.low, axes.high), (-axes.top * 0.17 * (len(entrants) + 0.8), axes.top)
+    )

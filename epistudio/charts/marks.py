@@ -41,7 +41,19 @@ def marks(axes: Axes, stated: Sequence[tuple[ec.Statement, str, ec.Distribution]
         taken[lane or 0] += [(start, end)] * (lane is not None)
         y = np.full(len(x), axes.top * (0.97 - 0.05 * (LANES if lane is None else lane)))
         text = "" if lane is None else label
-        drawn.append(Series(str(statement), x[::-1] if left else x, y, color, "bracket", width=2, legend=False, label=text, label_side="left" if left else "right"))
+        drawn.append(
+            Series(
+                str(statement),
+                x[::-1] if left else x,
+                y,
+                color,
+                "bracket",
+                width=2,
+                legend=False,
+                label=text,
+                label_side="left" if left else "right",
+            )
+        )
     return drawn
 
 
@@ -49,7 +61,9 @@ def _pictures(axes: Axes, statement: ec.Statement) -> Iterator[Series]:
     name = str(statement)
     match statement:
         case ec.Support(lower, upper):
-            yield from (upright(axes, end, "limit") for end in (lower, upper) if end is not None and axes.low < end < axes.high)
+            yield from (
+                upright(axes, end, "limit") for end in (lower, upper) if end is not None and axes.low < end < axes.high
+            )
         case ec.Symmetric(center):
             yield upright(axes, center, "mirror", dash="dot")
         case ec.NearReference(reference):
@@ -61,7 +75,9 @@ def _pictures(axes: Axes, statement: ec.Statement) -> Iterator[Series]:
         case ec.Quantile() | ec.Probability() if axes.quantity != "pdf":
             for p, *ends in quantiles([statement]):
                 places = [end for end in ends if isfinite(end)]
-                yield Series(name, places, [p if axes.quantity == "cdf" else 1 - p] * len(places), kind="bracket", legend=False)
+                yield Series(
+                    name, places, [p if axes.quantity == "cdf" else 1 - p] * len(places), kind="bracket", legend=False
+                )
 
 
 def _bracket(axes: Axes, statement: ec.Statement, estimate: ec.Distribution) -> tuple[str, tuple[float, float]] | None:
@@ -76,7 +92,9 @@ def _bracket(axes: Axes, statement: ec.Statement, estimate: ec.Distribution) -> 
             if isinstance(statement, ec.Quantile):
                 name = "median" if statement.p == 0.5 else f"{100 * statement.p:.3g}%"
             lower, upper = statement.bounds
-            return name + (" ≥" if upper == inf else " ≤" if lower == -inf else "") + f" {min(lower, upper, key=abs):.4g}" * (not isfinite(upper - lower)), (lower, upper)
+            return name + (
+                " ≥" if upper == inf else " ≤" if lower == -inf else ""
+            ) + f" {min(lower, upper, key=abs):.4g}" * (not isfinite(upper - lower)), (lower, upper)
         case ec.Probability(interval):
             return f"chance {range_text(*(100 * np.array(statement.bounds)).round(1))}%", _within(axes, interval)
         case ec.Increasing() | ec.Decreasing():

@@ -23,7 +23,9 @@ from .table import Table
 MOST_GROUPS = 100
 MOST_LISTED = 500
 ALL = "all"
-SUMMARY_WORD = re.compile(r"(?i)((grand|sub) ?)?(totals?|sum|mean|average|avg|median|std\.? ?dev|stdev|sd|count|min|max):?")
+SUMMARY_WORD = re.compile(
+    r"(?i)((grand|sub) ?)?(totals?|sum|mean|average|avg|median|std\.? ?dev|stdev|sd|count|min|max):?"
+)
 Mask = NDArray[np.bool_]
 
 
@@ -71,7 +73,11 @@ class Group:
         for values in [marks, np.log(marks)] if marks.min() > 0 else [marks]:
             distance = np.abs(values - np.median(values))
             odd &= distance > 10 * max(np.quantile(distance, 0.7), distance[distance > 0].min(initial=np.inf))
-        return f"{self.recorded.describe(odd)} is far from the rest. It is used; check that it is right." if odd.any() else None
+        return (
+            f"{self.recorded.describe(odd)} is far from the rest. It is used; check that it is right."
+            if odd.any()
+            else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +106,9 @@ def labels_of(cells: pa.Array) -> tuple[list[str], NDArray[np.int_]]:
     if all(is_number(label) for label in spelled if label):
         labels = natsorted(set(spelled), key=lambda label: label.replace(",", "."), alg=ns.REAL)
     else:
-        labels = natsorted(set(spelled), key=lambda label: re.sub(r"(?<=\w)-", " ", label), alg=ns.REAL | ns.NOEXP | ns.IGNORECASE)
+        labels = natsorted(
+            set(spelled), key=lambda label: re.sub(r"(?<=\w)-", " ", label), alg=ns.REAL | ns.NOEXP | ns.IGNORECASE
+        )
     place = {label: index for index, label in enumerate(labels)}
     return labels, np.array([place[label] for label in spelled], dtype=int)[np.asarray(encoded.indices)]
 
@@ -125,7 +133,9 @@ def select(table: Table, selection: Selection) -> Groups:
     )
 
 
-def _group(name: str, label: str, lower: Array, upper: Array, rows: NDArray[np.int64], resolution: float | None) -> Group:
+def _group(
+    name: str, label: str, lower: Array, upper: Array, rows: NDArray[np.int64], resolution: float | None
+) -> Group:
     recorded = ec.Observations(lower, upper, rows=rows)
     return Group(name, label, recorded, ec.Observations.of(recorded, resolution), rows)
 
@@ -165,7 +175,9 @@ class _Sieve:
         found = np.flatnonzero(rows & self._kept)
         self._kept[found] = False
         self.unreadable += 0 if chosen else len(found)
-        listed = zip(self._table.rows[found[:MOST_LISTED]], self._cells.take(found[:MOST_LISTED]).to_pylist(), strict=True)
+        listed = zip(
+            self._table.rows[found[:MOST_LISTED]], self._cells.take(found[:MOST_LISTED]).to_pylist(), strict=True
+        )
         self.left_out += [LeftOut(int(row), self._column, cell, reason, chosen) for row, cell in listed]
 
     def _summary_rows(self) -> Mask:
@@ -183,7 +195,9 @@ class _Sieve:
         values, side, percent = read_numbers(self._table, name, cells, self._selection.decimal)
         self.percent |= percent
         if np.isnan(values).any():
-            empty = np.asarray(pc.match_substring_regex(cells, r"(?i)^([+-]?(inf|infinity|∞))?$" if may_be_open else "^$"))
+            empty = np.asarray(
+                pc.match_substring_regex(cells, r"(?i)^([+-]?(inf|infinity|∞))?$" if may_be_open else "^$")
+            )
             where = "" if name == self._column else f" in “{name}”"
             self._leave(np.isnan(values) & ~empty, f"not a number{where}")
             self._leave(empty & (not may_be_open), f"blank{where}")
@@ -198,7 +212,9 @@ class _Sieve:
             self._leave(values > upper, "the lower end is above the upper end")
             return np.where(np.isnan(values), -np.inf, values), np.where(np.isnan(upper), np.inf, upper)
         if selection.status:
-            self._leave(self._among(selection.status, ("",)) & ("" not in selection.censored_values) & (side == 0), "no status")
+            self._leave(
+                self._among(selection.status, ("",)) & ("" not in selection.censored_values) & (side == 0), "no status"
+            )
             direction = 1 if selection.censored_side == "above" else -1
             side = np.where(self._among(selection.status, selection.censored_values), direction, side)
         if selection.before:

@@ -17,7 +17,9 @@ HEAD = 60  # the lines that the separator and the header are judged from
 NOT_A_NAME = re.compile(r"(?i)dnf|dns|n/?a|nan|inf|null|none|missing|-*|\?+|#.*[!?A]|\(.*\)|\[.*\]|```.*")
 
 
-def name_columns(columns: list[pa.Array], source: str, header: int | None, wanted: str | None, continental: bool) -> Table:
+def name_columns(
+    columns: list[pa.Array], source: str, header: int | None, wanted: str | None, continental: bool
+) -> Table:
     filled = np.array([np.asarray(pc.not_equal(column, "")) for column in columns])
     used = np.flatnonzero(filled.any(axis=0))
     if len(used) == 0:

@@ -66,7 +66,9 @@ def read_numbers(table: Table, name: str, cells: pa.Array, decimal: Decimal | No
     marked, known = _flags(pc.equal(percent, "%")), np.isfinite(values)
     if marked.any() and (bare := known & ~marked & (values != 0) & (np.abs(values) <= 1)).any():
         row, cell = table.rows[bare.argmax()], cells[bare.argmax()]
-        raise InputError(f"Column “{name}” has percentages, but row {row} is “{cell}”: a share or a percentage? Add its % sign.")
+        raise InputError(
+            f"Column “{name}” has percentages, but row {row} is “{cell}”: a share or a percentage? Add its % sign."
+        )
     above = _flags(pc.is_in(sign, pa.array([">", "≥"]))) | _flags(pc.equal(plus, "+"))
     return Numbers(values, above * 1 - _flags(pc.is_in(sign, pa.array(["<", "≤"]))), bool(marked.any()))
 
@@ -78,7 +80,9 @@ def _convert(digits: pa.Array, decimal: Decimal) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _convention(table: Table, name: str, cells: pa.Array, point: Array, comma: Array, differ: NDArray[np.bool_]) -> Decimal:
+def _convention(
+    table: Table, name: str, cells: pa.Array, point: Array, comma: Array, differ: NDArray[np.bool_]
+) -> Decimal:
     """Let the column's other cells settle what 1,234 or 1.234 means, or else ask."""
     only_point, only_comma = (np.isfinite(one) & np.isnan(other) for one, other in ((point, comma), (comma, point)))
     if only_point.any() != only_comma.any():

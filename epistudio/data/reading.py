@@ -100,7 +100,9 @@ def _unpack(content: bytes, sheet: str | None) -> tuple[str, str, tuple[str, ...
     names, _, text = child.stdout.decode().partition("\n")
     chosen, sheets = json.loads(names)
     if chosen is None:
-        raise InputError(f"There are no data in {f'a sheet named “{sheet}”' if sheet else 'any sheet'}. The sheets are: {', '.join(sheets)}.")
+        raise InputError(
+            f"There are no data in {f'a sheet named “{sheet}”' if sheet else 'any sheet'}. The sheets are: {', '.join(sheets)}."
+        )
     return text, chosen, tuple(sheets)
 
 
@@ -113,7 +115,9 @@ def _sniff(text: str) -> str:
 
     # A space separates only where nothing else does, since names and notes are full of spaces.
     sample = "\n".join(line[:2000] for line in text[:200_000].splitlines()[:HEAD] if line.strip())
-    dialect = Detector().detect(sample, delimiters=[mark for mark in marks if mark != " "] or marks, method="consistency")
+    dialect = Detector().detect(
+        sample, delimiters=[mark for mark in marks if mark != " "] or marks, method="consistency"
+    )
     mark = (dialect and dialect.delimiter) or marks[0]
     if mark not in ", " or len(lines) == 1:
         return mark
@@ -138,7 +142,9 @@ def _split(text: str, separator: str) -> list[pa.Array]:
     """Columns of trimmed text, one cell for each record of the file. Short records are padded."""
 
     def records(source: str) -> list[list[str]]:
-        return list(islice(csv.reader(io.StringIO(source, newline=None), delimiter=separator, skipinitialspace=True), HEAD))
+        return list(
+            islice(csv.reader(io.StringIO(source, newline=None), delimiter=separator, skipinitialspace=True), HEAD)
+        )
 
     ragged: dict[int, str] = {}
 
@@ -157,7 +163,9 @@ def _split(text: str, separator: str) -> list[pa.Array]:
         regular = pyarrow.csv.read_csv(
             pa.BufferReader((re.sub(f'(?<={re.escape(separator)}) +"', '"', text) if ' "' in text else text).encode()),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         if len(regular) + len(ragged) > MOST_ROWS + HEAD:
@@ -174,7 +182,9 @@ def _split(text: str, separator: str) -> list[pa.Array]:
         columns += [pa.repeat("", len(regular))] * (width - len(names))
         order = np.argsort(np.append(np.delete(np.arange(len(regular) + len(ragged)), list(ragged)), list(ragged)))
         patches = (pa.array([row[index] if index < len(row) else "" for row in others]) for index in range(width))
-        columns = [pa.concat_arrays([column, patch]).take(order) for column, patch in zip(columns, patches, strict=True)]
+        columns = [
+            pa.concat_arrays([column, patch]).take(order) for column, patch in zip(columns, patches, strict=True)
+        ]
     _refuse_swallowed_rows(columns, text, separator)
     return [pc.utf8_trim_whitespace(column) for column in columns]
 
@@ -183,7 +193,11 @@ def _refuse_swallowed_rows(columns: list[pa.Array], text: str, separator: str) -
     """An unclosed quotation mark turns the rows after it into one cell, and their values would vanish."""
     if '"' not in text:
         return
-    row_like = rf"[\r\n]([^\r\n{separator}]*[{separator}]){{{len(columns) - 1}}}[^\r\n]*\d|[\r\n]\s*\d[^\r\n]*[{separator}]"
+    row_like = (
+        rf"[\r\n]([^\r\n{separator}]*[{separator}]){{{len(columns) - 1}}}[^\r\n]*\d|[\r\n]\s*\d[^\r\n]*[{separator}]"
+    )
     for column in columns:
         if (index := pc.index(pc.match_substring_regex(column, row_like), True).as_py()) >= 0:
-            raise InputError(f"Row {index + 1} opens a quotation mark that swallows the rows after it. Close or remove it.")
+            raise InputError(
+                f"Row {index + 1} opens a quotation mark that swallows the rows after it. Close or remove it."
+            )

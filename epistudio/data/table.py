@@ -97,7 +97,9 @@ class Table:
 
     def to_arrow(self) -> bytes:
         """Arrow's stream format, with the row numbers as the last column."""
-        whole = self.cells.append_column("", pa.array(self.rows)).replace_schema_metadata({"notes": json.dumps(self._notes)})
+        whole = self.cells.append_column("", pa.array(self.rows)).replace_schema_metadata(
+            {"notes": json.dumps(self._notes)}
+        )
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, whole.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
             writer.write(whole)

@@ -27,7 +27,14 @@ TRUTHS: dict[str, tuple[Any, list[ec.Statement]]] = {
     "lognormal": (stats.lognorm(1), [ec.Support(0), ec.Unimodal()]),
 }
 SIZES = (2, 8, 32)
-ENTRANTS = ("Normal fit", "Tolerance interval", "Pradlwarter-Schuëller", "Sankararaman-Mahadevan", "Matlab's KDE", EPI_SPLINE)
+ENTRANTS = (
+    "Normal fit",
+    "Tolerance interval",
+    "Pradlwarter-Schuëller",
+    "Sankararaman-Mahadevan",
+    "Matlab's KDE",
+    EPI_SPLINE,
+)
 KINDS = ("+/+", "mixed", "−/−")
 ASKED = Asked()
 CHUNK = 5
@@ -63,7 +70,9 @@ def true_interval(name: str, sources: int) -> Array:
 
 def _summed(parts: Sequence[Entrant]) -> Array:
     """An interval with no density of its own enters as the normal whose central 95% it is."""
-    densities = [each.density or Normal((each.low + each.high) / 2, (each.high - each.low) / 2 / ndtri(0.975)) for each in parts]
+    densities = [
+        each.density or Normal((each.low + each.high) / 2, (each.high - each.low) / 2 / ndtri(0.975)) for each in parts
+    ]
     return sum_interval(densities, [(2 * each.low - each.high, 2 * each.high - each.low) for each in parts])
 
 
@@ -74,7 +83,12 @@ def intervals(cell: Cell, trials: range) -> Array:
         sources = []
         for sample in truth.rvs((cell.sources, cell.n), random_state=np.random.default_rng([cell.seed, trial])):
             data, band = ec.Observations.of(sample), ec.uncertainty(sample, soft, seed=trial)
-            sources.append([*(METHODS[name](data, ASKED) for name in ENTRANTS[:-1]), epi_spline(band, ASKED)._replace(density=None)])
+            sources.append(
+                [
+                    *(METHODS[name](data, ASKED) for name in ENTRANTS[:-1]),
+                    epi_spline(band, ASKED)._replace(density=None),
+                ]
+            )
         found.append([parts[0][:2] if cell.sources == 1 else _summed(parts) for parts in zip(*sources, strict=True)])
     return np.array(found, dtype=float)
 
@@ -99,15 +113,29 @@ class Scores:
     def table(self) -> Grid:
         places = stats.rankdata(self.rank_sums, method="min")
         rows = [
-            [name, *(f"{each:.1%}" for each in shares), *(f"{size:.0f}%" if share else "–" for size, share in zip(sizes, shares, strict=True)), f"{total:g}", str(place)]
-            for name, shares, sizes, total, place in zip(ENTRANTS, self.shares.T, self.mean_sizes.T, self.rank_sums, places, strict=True)
+            [
+                name,
+                *(f"{each:.1%}" for each in shares),
+                *(f"{size:.0f}%" if share else "–" for size, share in zip(sizes, shares, strict=True)),
+                f"{total:g}",
+                str(place),
+            ]
+            for name, shares, sizes, total, place in zip(
+                ENTRANTS, self.shares.T, self.mean_sizes.T, self.rank_sums, places, strict=True
+            )
         ]
-        return Grid(["Method", *(f"Share {kind}" for kind in KINDS), *(f"Size {kind}" for kind in KINDS), "Rank sum", "Place"], rows)
+        return Grid(
+            ["Method", *(f"Share {kind}" for kind in KINDS), *(f"Size {kind}" for kind in KINDS), "Rank sum", "Place"],
+            rows,
+        )
 
     def interval_chart(self) -> Chart:
         first, panels = self.intervals[:20], []
         for index, name in enumerate(ENTRANTS):
-            series = [Series("True central 95%", [end, end], [0, 21], dash="dash", width=1.2, legend=index == side == 0) for side, end in enumerate(self.truth)]
+            series = [
+                Series("True central 95%", [end, end], [0, 21], dash="dash", width=1.2, legend=index == side == 0)
+                for side, end in enumerate(self.truth)
+            ]
             for kind, color in enumerate(colors(3)):
                 trials = np.flatnonzero(self.kinds[:20, index] == kind)
                 x, y = np.column_stack([first[trials, index], trials * np.nan]), np.repeat(trials + 1.0, 3)
@@ -126,4 +154,12 @@ class Scores:
                 for kind, count, color in zip(KINDS, counts, colors(3), strict=True)
             ]))  # fmt: skip
         top = max(np.max(series.y) for panel in panels for series in panel.series)
-        return Chart(panels, "Error, % of the true width", "Share of trials", (1, 1e4), (0, 1.05 * top), log_x=True, percent_y=True)
+        return Chart(
+            panels,
+            "Error, % of the true width",
+            "Share of trials",
+            (1, 1e4),
+            (0, 1.05 * top),
+            log_x=True,
+            percent_y=True,
+        )

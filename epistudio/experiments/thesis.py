@@ -16,8 +16,9 @@ import epicore as ec
 
 from ..charts.description import Chart, Panel, Series, colors
 from ..data.table import Table
-from ..kinds import statements_of
-from ..study import Entry, Selection, Settings, Study, Value
+from ..entries import statements_of
+from ..kinds import Value
+from ..study import Entry, Selection, Settings, Study
 from ..summary import Grid
 
 Array = NDArray[np.float64]
@@ -41,7 +42,9 @@ class Step(NamedTuple):
 
 
 def _near_chi_square(kl: float) -> Step:
-    return Step((POSITIVE, ONE_PEAK, _said("reference", family="chi-square", by="moments", mean=10.0, std=20**0.5, kl=kl)))
+    return Step(
+        (POSITIVE, ONE_PEAK, _said("reference", family="chi-square", by="moments", mean=10.0, std=20**0.5, kl=kl))
+    )
 
 
 @cache
@@ -82,9 +85,12 @@ class Case:
 
     def entries(self, step: str, sample: Array) -> tuple[Entry, ...]:
         entries, gradients = self.ladder[step]
-        heights = zip(sample[:gradients].tolist(), self.truth.pdf(sample[:gradients]).tolist() if gradients else (), strict=True)
+        heights = zip(
+            sample[:gradients].tolist(), self.truth.pdf(sample[:gradients]).tolist() if gradients else (), strict=True
+        )
         return entries + tuple(
-            _said("density", x=x, lower=height, upper=height).but(id=f"gradient-{index}") for index, (x, height) in enumerate(heights)
+            _said("density", x=x, lower=height, upper=height).but(id=f"gradient-{index}")
+            for index, (x, height) in enumerate(heights)
         )
 
     def study(self, step: str, n: int, seed: int) -> Study:
@@ -139,11 +145,17 @@ class Row(NamedTuple):
         return [(self, range(start, min(start + CHUNK, replications))) for start in range(0, replications, CHUNK)]
 
 
-def _published(table: str, case: str, step: str, sizes: Sequence[int], ours: Sequence[float], kde: Sequence[float]) -> list[tuple[str, Row, float]]:
+def _published(
+    table: str, case: str, step: str, sizes: Sequence[int], ours: Sequence[float], kde: Sequence[float]
+) -> list[tuple[str, Row, float]]:
     return [(table, Row(case, step, n), a / b) for n, a, b in zip(sizes, ours, kde, strict=True)]
 
 
-_SIZES, _FREE, _BOUNDED = (100, 50, 25, 5), (0.315614, 0.441801, 0.344619, 1.018454), (0.016502, 0.014951, 0.008257, 0.032190)
+_SIZES, _FREE, _BOUNDED = (
+    (100, 50, 25, 5),
+    (0.315614, 0.441801, 0.344619, 1.018454),
+    (0.016502, 0.014951, 0.008257, 0.032190),
+)
 _LOG_FREE, _LOG_BOUNDED = (0.066753, 0.119479), (0.167938, 0.065961)
 # The thesis's table, its row, and its ratio of epi-spline to KDE error. Tables 3.2, 3.6, 3.8 and 3.10 are
 # means of 50 replications; each of the others is a single sample.
@@ -219,11 +231,18 @@ def table(results: dict[Row, Array]) -> Grid:
     for row, found in results.items():
         ratios = [ratio(found, index) if np.isfinite(found[:, index]).any() else (np.nan, np.nan) for index in (0, 1)]
         for name, value in [(name, value) for name, each, value in PUBLISHED if each[:3] == row[:3]] or [("–", None)]:
-            beaten = "–" if value is None else f"{value:.2f}{'' if name in REPLICATED else ' (one sample)'}: {'beaten' if ratios[0][0] < value else 'missed'}"
+            beaten = (
+                "–"
+                if value is None
+                else f"{value:.2f}{'' if name in REPLICATED else ' (one sample)'}: {'beaten' if ratios[0][0] < value else 'missed'}"
+            )
             cells = [*map(mean, found.T), *(f"{each:.2f} ± {error:.2f}" for each, error in ratios)]
             lines.append([name, f"{CASES[row.case].title}, {row.step}", str(row.n), *cells, beaten])
     lines.sort(key=lambda cells: (cells[0] == "–", len(cells[0]), cells[0]))
-    return Grid(["Table", "Case", "n", "Default MSE", "Plain MSE", "KDE MSE", "Default / KDE", "Plain / KDE", "Thesis's ratio"], lines)
+    return Grid(
+        ["Table", "Case", "n", "Default MSE", "Plain MSE", "KDE MSE", "Default / KDE", "Plain / KDE", "Thesis's ratio"],
+        lines,
+    )
 
 
 def sample_chart(row: Row) -> Chart:
@@ -250,4 +269,12 @@ def spread_chart(found: Array) -> Chart:
         for name, own, color in zip(ESTIMATORS, found.T, colors(3), strict=True)
         if np.isfinite(own).any()
     ]
-    return Chart([Panel("", series)], "MSE", "Replications with less error", (known.min(), known.max()), (0, 1), log_x=True, percent_y=True)
+    return Chart(
+        [Panel("", series)],
+        "MSE",
+        "Replications with less error",
+        (known.min(), known.max()),
+        (0, 1),
+        log_x=True,
+        percent_y=True,
+    )

@@ -47,25 +47,42 @@ def _beta(mean: float, std: float) -> Pair:
 POSITIVE = "a mean and a standard deviation above zero"
 FAMILIES = {
     "normal": Family(("mean", "standard deviation"), "norm", lambda m, s: (m, s), lambda m, s: (m, s)),
-    "lognormal": Family(("mean of log", "deviation of log"), "lognorm", lambda m, s: (s, 0, exp(m)), _lognormal, POSITIVE),
-    "gamma": Family(("shape", "scale"), "gamma", lambda k, s: (k, 0, s), lambda m, s: ((m / s) ** 2, s * s / m), POSITIVE),
+    "lognormal": Family(
+        ("mean of log", "deviation of log"), "lognorm", lambda m, s: (s, 0, exp(m)), _lognormal, POSITIVE
+    ),
+    "gamma": Family(
+        ("shape", "scale"), "gamma", lambda k, s: (k, 0, s), lambda m, s: ((m / s) ** 2, s * s / m), POSITIVE
+    ),
     "Weibull": Family(("shape", "scale"), "weibull_min", lambda k, s: (k, 0, s), _weibull, POSITIVE),
     "exponential": Family(("mean",), "expon", lambda m: (0, m), lambda m, s: (m,), "a mean above zero"),
     "chi-square": Family(("degrees of freedom",), "chi2", lambda k: (k, 0, 1), lambda m, s: (m,), "a mean above zero"),
-    "beta": Family(("alpha", "beta"), "beta", lambda a, b: (a, b, 0, 1), _beta, "a mean m from 0 to 1 and a variance below m(1 - m)"),
-    "uniform": Family(("lowest", "highest"), "uniform", lambda a, b: (a, b - a), lambda m, s: (m - sqrt(3) * s, m + sqrt(3) * s)),
+    "beta": Family(
+        ("alpha", "beta"),
+        "beta",
+        lambda a, b: (a, b, 0, 1),
+        _beta,
+        "a mean m from 0 to 1 and a variance below m(1 - m)",
+    ),
+    "uniform": Family(
+        ("lowest", "highest"), "uniform", lambda a, b: (a, b - a), lambda m, s: (m - sqrt(3) * s, m + sqrt(3) * s)
+    ),
     "triangular": Family(
         ("lowest", "peak", "highest"),
-        "triang", lambda a, c, b: ((c - a) / (b - a), a, b - a),
+        "triang",
+        lambda a, c, b: ((c - a) / (b - a), a, b - a),
         lambda m, s: (m - sqrt(6) * s, m, m + sqrt(6) * s),
     ),
     "Student t": Family(
         ("centre", "scale", "degrees of freedom"),
-        "t", lambda m, s, k: (k, m, s),
+        "t",
+        lambda m, s, k: (k, m, s),
         lambda m, s: (m, s * sqrt(1 - 2 / STUDENT_FREEDOM), STUDENT_FREEDOM),
     ),
     "Gumbel": Family(
-        ("peak", "scale"), "gumbel_r", lambda m, s: (m, s), lambda m, s: (m - np.euler_gamma * s * sqrt(6) / pi, s * sqrt(6) / pi)
+        ("peak", "scale"),
+        "gumbel_r",
+        lambda m, s: (m, s),
+        lambda m, s: (m - np.euler_gamma * s * sqrt(6) / pi, s * sqrt(6) / pi),
     ),
 }
 
@@ -105,4 +122,6 @@ def frozen(name: str, parameters: tuple[float, ...]) -> Any:
 
 
 def describe(name: str, parameters: tuple[float, ...]) -> str:
-    return ", ".join(f"{label} {value:.4g}" for label, value in zip(FAMILIES[name].parameters, parameters, strict=False))
+    return ", ".join(
+        f"{label} {value:.4g}" for label, value in zip(FAMILIES[name].parameters, parameters, strict=False)
+    )

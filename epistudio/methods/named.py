@@ -47,13 +47,19 @@ def best_families(points: tuple[tuple[float, float], ...], support: tuple[float,
         candidates |= {name: (by_moments(name, 1), start, 1.0) for name in ("gamma", "lognormal")}
     if np.isfinite(upper - lower):
         candidates["beta"] = by_moments("beta", upper - lower), lower, upper - lower
-    return sorted((_fit(name, *candidate, x, p) for name, candidate in candidates.items()), key=lambda each: each.squares)
+    return sorted(
+        (_fit(name, *candidate, x, p) for name, candidate in candidates.items()), key=lambda each: each.squares
+    )
 
 
-def _fit(name: str, parameters: Callable[..., tuple[float, ...]], shift: float, stretch: float, x: Any, p: Any) -> Named:
+def _fit(
+    name: str, parameters: Callable[..., tuple[float, ...]], shift: float, stretch: float, x: Any, p: Any
+) -> Named:
     family, arguments, z = getattr(stats, FAMILIES[name].scipy_name), FAMILIES[name].arguments, (x - shift) / stretch
     best = least_squares(lambda free: family.cdf(z, *arguments(*parameters(*free))) - p, np.zeros(2), bounds=(-12, 12))
     *shapes, loc, scale = arguments(*parameters(*best.x))
     moved = f", from {shift:g} to {shift + stretch:g}" if name == "beta" else f", shifted by {shift:g}" * bool(shift)
     distribution = family(*shapes, shift + loc, stretch * scale)
-    return Named(name, describe(name, parameters(*best.x)) + moved, distribution, 2 * best.cost, float(np.abs(best.fun).max()))
+    return Named(
+        name, describe(name, parameters(*best.x)) + moved, distribution, 2 * best.cost, float(np.abs(best.fun).max())
+    )

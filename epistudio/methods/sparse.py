@@ -28,7 +28,11 @@ class Asked(NamedTuple):
     @property
     def levels(self) -> list[float]:
         """The probabilities below the two ends of a density's own interval."""
-        return {"both": [(1 - self.coverage) / 2, (1 + self.coverage) / 2], "lower": [1 - self.coverage, 1], "upper": [0, self.coverage]}[self.side]
+        return {
+            "both": [(1 - self.coverage) / 2, (1 + self.coverage) / 2],
+            "lower": [1 - self.coverage, 1],
+            "upper": [0, self.coverage],
+        }[self.side]
 
 
 class Entrant(NamedTuple):
@@ -77,7 +81,12 @@ class Interpolated:
 
 def _from_density(density: Any, asked: Asked, note: str = "") -> Entrant:
     low, high = density.ppf(asked.levels)
-    return Entrant(-np.inf if asked.side == "upper" else float(low), np.inf if asked.side == "lower" else float(high), density, note)
+    return Entrant(
+        -np.inf if asked.side == "upper" else float(low),
+        np.inf if asked.side == "lower" else float(high),
+        density,
+        note,
+    )
 
 
 def _exact(data: ec.Observations) -> Array:
@@ -123,7 +132,10 @@ def sankararaman_mahadevan(data: ec.Observations, asked: Asked) -> Entrant:
     """Maximum likelihood over a cubic spline's heights, from points and intervals alike."""
     (low, high), tally = _domain(data), data.tally
     spline = CubicSpline(np.linspace(0, 1, NODES), np.eye(NODES))
-    area, (lower, upper) = spline.antiderivative(), (np.clip((end - low) / (high - low), 0, 1) for end in (tally.lower, tally.upper))
+    area, (lower, upper) = (
+        spline.antiderivative(),
+        (np.clip((end - low) / (high - low), 0, 1) for end in (tally.lower, tally.upper)),
+    )
     rows = np.where((lower < upper)[:, None], area(upper) - area(lower), spline(lower))
     share, total, heights = tally.count / len(data), area(1), spline(np.linspace(0, 1, 61))
 
@@ -133,7 +145,9 @@ def sankararaman_mahadevan(data: ec.Observations, asked: Asked) -> Entrant:
         return total @ p - share @ np.log(likelihood), total - (share / likelihood) @ rows
 
     positive = {"type": "ineq", "fun": lambda p: heights @ p, "jac": lambda p: heights}
-    best = minimize(loss, np.ones(NODES), jac=True, method="SLSQP", constraints=positive, options={"ftol": 1e-9, "maxiter": 300})
+    best = minimize(
+        loss, np.ones(NODES), jac=True, method="SLSQP", constraints=positive, options={"ftol": 1e-9, "maxiter": 300}
+    )
     if not best.success:
         raise ec.SolverError(f"The spline fit did not converge ({best.message}).")
     return _from_density(Interpolated(np.linspace(low, high, NODES), best.x), asked)
@@ -175,6 +189,9 @@ def normality(data: ec.Observations) -> tuple[bool, str]:
         return True, "These data cannot show whether they are normal, which the normal-theory interval assumes."
     x = data.lower[:: len(data) // 5000 + 1]
     if (p := stats.shapiro((x - x.mean()) / np.ptp(data.lower)).pvalue) < 0.1:
-        return True, f"The data do not look normal (Shapiro-Wilk p = {p:.2g}), so do not rely on the normal-theory interval."
+        return (
+            True,
+            f"The data do not look normal (Shapiro-Wilk p = {p:.2g}), so do not rely on the normal-theory interval.",
+        )
     weak = " So few values would hide most skew, though." * (len(data) < 20)
     return False, f"Nothing here contradicts a normal shape (Shapiro-Wilk p = {p:.2g}).{weak}"

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 import epicore as ec
 
 from ..data.groups import Group, select
-from ..study import Entry, Study, System, Value
+from ..kinds import Value
+from ..study import Entry, Study, System
 from .families import frozen
 
 Array = NDArray[np.float64]
@@ -43,11 +44,16 @@ class Runs:
     @classmethod
     def of(cls, study: Study, group: Group) -> Runs:
         def column(name: str) -> Array:
-            found = select(study.table, study.selection.but(columns=(name,), group=None, order=(), before=None, upper=None, status=None))
+            found = select(
+                study.table,
+                study.selection.but(columns=(name,), group=None, order=(), before=None, upper=None, status=None),
+            )
             rows, values = found.groups[0].rows, found.groups[0].recorded
             usable = np.isin(group.rows, rows[values.lower == values.upper])
             if not usable.all():
-                raise ec.InputError(f"Row {group.rows[usable.argmin()]} has no number in “{name}”. Correct or exclude it.")
+                raise ec.InputError(
+                    f"Row {group.rows[usable.argmin()]} has no number in “{name}”. Correct or exclude it."
+                )
             return values.lower[np.searchsorted(rows, group.rows)]
 
         if not group.recorded.exact or not len(group.recorded):
@@ -70,7 +76,10 @@ class Runs:
 @lru_cache(maxsize=8)
 def derive(study: Study, group: Group) -> list[Derivation]:
     runs, scope = Runs.of(study, group), group.name if study.selection.group else None
-    return [each._replace(entries=tuple(entry.but(group=scope) for entry in each.entries)) for each in derivations(runs, study.system)]
+    return [
+        each._replace(entries=tuple(entry.but(group=scope) for entry in each.entries))
+        for each in derivations(runs, study.system)
+    ]
 
 
 def derivations(runs: Runs, system: System) -> list[Derivation]:
@@ -102,15 +111,23 @@ Found = Iterator[tuple[str, dict[str, Value]]]
 def _check(runs: Runs, system: System) -> None:
     for distribution, values in zip(runs.inputs, runs.at.T, strict=True):
         if (impossible := distribution.pdf(values) == 0).any():
-            raise ec.InputError(f"A run has the input {values[impossible][0]:g}, which that input's distribution rules out.")
+            raise ec.InputError(
+                f"A run has the input {values[impossible][0]:g}, which that input's distribution rules out."
+            )
     if system.non_negative and runs.output.min() < 0:
         raise ec.InputError(f"G cannot be non-negative: a run gave {runs.output.min():g}.")
     if system.monotone and len(runs.inputs) == 1:
         order = np.argsort(runs.at[:, 0])
         moves = np.diff(runs.output[order])
-        signs = np.sign(np.append(moves[(moves != 0) | (np.diff(runs.at[order, 0]) != 0)], [] if runs.slopes is None else runs.slopes))
+        signs = np.sign(
+            np.append(
+                moves[(moves != 0) | (np.diff(runs.at[order, 0]) != 0)], [] if runs.slopes is None else runs.slopes
+            )
+        )
         if len(set(signs)) != 1 or signs[0] == 0:
-            raise ec.InputError("The runs do not show G always rising or always falling. Check the outputs and the gradients.")
+            raise ec.InputError(
+                "The runs do not show G always rising or always falling. Check the outputs and the gradients."
+            )
     if system.convex and runs.slopes is not None:
         chosen = runs.spread_out(MOST_PLANES)
         if (_minorant(runs, system, runs.at[chosen]) > runs.output[chosen] + ROUNDING * np.ptp(runs.output)).any():
@@ -119,7 +136,9 @@ def _check(runs: Runs, system: System) -> None:
 
 def _below(runs: Runs) -> Array:
     """For monotone G, the chance of an output below each run's."""
-    rising = (runs.slopes[0, 0] if runs.slopes is not None else np.cov(runs.at[:, 0].argsort().argsort(), runs.output)[0, 1]) > 0
+    rising = (
+        runs.slopes[0, 0] if runs.slopes is not None else np.cov(runs.at[:, 0].argsort().argsort(), runs.output)[0, 1]
+    ) > 0
     return np.asarray(runs.inputs[0].cdf(runs.at[:, 0]) if rising else runs.inputs[0].sf(runs.at[:, 0]))
 
 
@@ -153,7 +172,10 @@ def _minorant(runs: Runs, system: System, at: Array) -> Array:
 
 def _jensen(runs: Runs, system: System) -> Found:
     means = np.array([[each.mean() for each in runs.inputs]])
-    yield "mean", {"lower": _minorant(runs, system, means)[0] if system.at_mean is None else system.at_mean, "upper": None}
+    yield (
+        "mean",
+        {"lower": _minorant(runs, system, means)[0] if system.at_mean is None else system.at_mean, "upper": None},
+    )
 
 
 def _sampled_minorant(runs: Runs, system: System) -> Array:

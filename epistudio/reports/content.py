@@ -66,7 +66,10 @@ def complete(study: Study) -> Analysis:
 def steps(study: Study) -> list[Step]:
     """From the data alone through each statement in turn. Limits come first, since other statements need them."""
     heard = {entry.id for voice in voices(study) for entry in voice.entries}
-    entries = sorted((each for each in study.entries if each.id in heard), key=lambda each: (each.kind == "order", each.kind != "support"))
+    entries = sorted(
+        (each for each in study.entries if each.id in heard),
+        key=lambda each: (each.kind == "order", each.kind != "support"),
+    )
     found = [Step(None, analyse(study.but(entries=())), "No opinion enters here.", True)]
     for index, entry in enumerate(entries):
         analysis = analyse(study.but(entries=tuple(each for each in study.entries if each in entries[: index + 1])))
@@ -76,7 +79,11 @@ def steps(study: Study) -> list[Step]:
 
 def _effect(before: Analysis, after: Analysis) -> tuple[str, bool]:
     """The largest change in any probability, and the mean of the group where it is."""
-    pairs = [(old.estimate, new) for old, new in zip(before.results, after.results, strict=True) if old.estimate and new.estimate]
+    pairs = [
+        (old.estimate, new)
+        for old, new in zip(before.results, after.results, strict=True)
+        if old.estimate and new.estimate
+    ]
     if not pairs:
         return (after.problems[0].text, False) if after.problems else ("This gives the first curve.", True)
     p = np.linspace(0.01, 0.99, 50)
@@ -103,14 +110,20 @@ def step_section(found: Sequence[Step], index: int, axes: Axes) -> Section:
 def step_axes(found: Sequence[Step]) -> Axes:
     """One set of axes for every step, so that only the curves move."""
     first, last = (axes_for(found[index].analysis, View()) for index in (0, -1))
-    return Axes(min(first.low, last.low), max(first.high, last.high), max(first.top, last.top), last.log) if found[0].analysis.data.used else last
+    return (
+        Axes(min(first.low, last.low), max(first.high, last.high), max(first.top, last.top), last.log)
+        if found[0].analysis.data.used
+        else last
+    )
 
 
 def bottom_line(study: Study) -> Section:
     analysis = complete(study)
     if not study.requirement:
         binding = [each for each in study.entries if analysis.binds(each)]
-        opinion = f"{count(len(binding), 'statement')} of opinion {'shapes' if len(binding) == 1 else 'shape'} this estimate."
+        opinion = (
+            f"{count(len(binding), 'statement')} of opinion {'shapes' if len(binding) == 1 else 'shape'} this estimate."
+        )
         basis = opinion if binding else "No statement shapes this estimate: it rests on the data alone."
         return Section(study.title, [_overview(analysis), basis], density_chart(analysis))
     found = verdict(study)
@@ -131,7 +144,9 @@ def _overview(analysis: Analysis) -> str:
 
 def expert_chart(study: Study, group: str) -> Chart | None:
     result = analyse(study).result(group)
-    own = {voice.name: analyse(alone(study, voice.name)).result(group).estimate for voice in voices(study) if voice.name}
+    own = {
+        voice.name: analyse(alone(study, voice.name)).result(group).estimate for voice in voices(study) if voice.name
+    }
     curves = {"Combined": result.estimate if len(own) > 1 else None, **own, "Data alone": result.data_only}
     drawn = {name: each for name, each in curves.items() if each}
     return comparison_chart(drawn, study.axis_title, result.group.recorded, dashed=["Data alone"]) if drawn else None
@@ -159,7 +174,10 @@ def _sections(study: Study) -> Iterator[Section]:
     if notes:
         yield Section("Cautions", table=Grid(["Note"], [[each] for each in notes]))
     if edits := study.selection.edits:
-        rows = [[str(each.row), each.column or "all", "excluded" if each.text is None else f"now {each.text}", each.reason] for each in edits]
+        rows = [
+            [str(each.row), each.column or "all", "excluded" if each.text is None else f"now {each.text}", each.reason]
+            for each in edits
+        ]
         yield Section("Changes made to the data", table=Grid(["Row", "Column", "Change", "Reason"], rows))
     yield from _left_out(analysis)
     smoothing = {0: "the thesis's plain estimator, with no smoothing", 1: "automatic"}.get(study.settings.smoothing)  # type: ignore[call-overload]
@@ -174,7 +192,10 @@ def _sections(study: Study) -> Iterator[Section]:
 def _evidence(study: Study, found: Verdict) -> Iterator[Section]:
     assert study.requirement
     yield Section("What the verdict rests on", [found.trials], movement_chart(found, study.requirement))
-    yield Section("The verdict under each assumption", table=summary.answers(summary.checks(found), "Based on", found.answer.outcome))
+    yield Section(
+        "The verdict under each assumption",
+        table=summary.answers(summary.checks(found), "Based on", found.answer.outcome),
+    )
 
 
 def _data_and_statements(study: Study) -> Iterator[Section]:
@@ -195,7 +216,11 @@ def _experts(study: Study, found: Verdict | None) -> Iterator[Section]:
     group = found.group if found else next(each.group for each in study.entries if each.expert)
     group = analyse(study).result(group).group.name
     weights = ", ".join(f"{each.name} {percent(each.weight / sum(voice.weight for voice in heard))}" for each in heard)
-    how = f"Combined by a linear pool: {weights}." if study.combine == "pool" else "Combined by the loosest statements that all accept."
+    how = (
+        f"Combined by a linear pool: {weights}."
+        if study.combine == "pool"
+        else "Combined by the loosest statements that all accept."
+    )
     yield Section("The experts", [how] * (len(heard) > 1), expert_chart(study, group))
     if len(heard) > 1:
         yield Section("Where the experts agree", table=summary.disagreements(study, group))
@@ -205,4 +230,6 @@ def _left_out(analysis: Analysis, most: int = 40) -> Iterator[Section]:
     listed = summary.left_out(analysis.data)
     if listed.rows:
         more = f" The first {most} are listed." * (len(listed.rows) > most)
-        yield Section("Rows left out", [f"{analysis.data.counts}.{more}"], table=Grid(listed.header, listed.rows[:most]))
+        yield Section(
+            "Rows left out", [f"{analysis.data.counts}.{more}"], table=Grid(listed.header, listed.rows[:most])
+        )

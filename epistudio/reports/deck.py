@@ -29,7 +29,9 @@ def _height(text: str, points: float, width: float = INNER) -> float:
     return max(len(wrap(text, max(int((width - 0.2) * 72 / (0.56 * points)), 1))), 1) * points * 1.22 / 72 + 0.11
 
 
-def _write(frame: Any, lines: Sequence[str], points: float, color: RGBColor, bold: bool = False, align: Any = PP_ALIGN.LEFT) -> None:
+def _write(
+    frame: Any, lines: Sequence[str], points: float, color: RGBColor, bold: bool = False, align: Any = PP_ALIGN.LEFT
+) -> None:
     frame.word_wrap = True
     for index, line in enumerate(lines):
         paragraph = frame.add_paragraph() if index else frame.paragraphs[0]
@@ -48,9 +50,22 @@ def _slide(deck: Any, briefing: Briefing, title: str, text: Sequence[str], room:
     slide = deck.slides.add_slide(deck.slide_layouts.get_by_name("Title Only"))
     heading, title = slide.shapes.title, shorten(title, 200)
     heading.left, heading.top, heading.width, heading.height = Inches(MARGIN), Inches(0.42), Inches(INNER), Inches(0.85)
-    _write(heading.text_frame, [title], next((size for size in (28, 22, 18) if _height(title, size) < 0.87), 15), NAVY, True)
+    _write(
+        heading.text_frame,
+        [title],
+        next((size for size in (28, 22, 18) if _height(title, size) < 0.87), 15),
+        NAVY,
+        True,
+    )
     for top in (0.04, HEIGHT - 0.38) if briefing.marking else ():
-        _write(_box(slide, top, 0.34), [briefing.marking], min(13, 1250 / len(briefing.marking)), RED, True, PP_ALIGN.CENTER)
+        _write(
+            _box(slide, top, 0.34),
+            [briefing.marking],
+            min(13, 1250 / len(briefing.marking)),
+            RED,
+            True,
+            PP_ALIGN.CENTER,
+        )
     _write(_box(slide, BOTTOM + 0.03, 0.3), [f"{briefing.footer} · {len(deck.slides)}"], 10, GREY, align=PP_ALIGN.RIGHT)
     text = [shorten(line, 700) for line in text]
     points = next((size for size in (18, 16, 14, 12) if sum(_height(line, size) for line in text) < room), 10)
@@ -74,7 +89,9 @@ def _pages(grid: Grid, room: float) -> Iterator[tuple[list[float], list[list[str
 
 
 def _table(slide: Any, top: float, widths: list[float], rows: list[list[str]], heights: list[float]) -> None:
-    table = slide.shapes.add_table(len(rows), len(widths), Inches(MARGIN), Inches(top), Inches(INNER), Inches(sum(heights))).table
+    table = slide.shapes.add_table(
+        len(rows), len(widths), Inches(MARGIN), Inches(top), Inches(INNER), Inches(sum(heights))
+    ).table
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Inches(width)
     white = RGBColor(255, 255, 255)
@@ -82,7 +99,10 @@ def _table(slide: Any, top: float, widths: list[float], rows: list[list[str]], h
         row.height = Inches(height)
         for cell, text in zip(row.cells, texts, strict=True):
             cell.fill.solid()
-            cell.fill.fore_color.rgb, cell.vertical_anchor = NAVY if not index else white if index % 2 else PALE, MSO_ANCHOR.MIDDLE
+            cell.fill.fore_color.rgb, cell.vertical_anchor = (
+                NAVY if not index else white if index % 2 else PALE,
+                MSO_ANCHOR.MIDDLE,
+            )
             _write(cell.text_frame, [text or " "], TABLE_POINTS, NAVY if index else white, not index)
 
 
@@ -90,7 +110,12 @@ def render(briefing: Briefing) -> bytes:
     deck = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
     properties = deck.core_properties
-    properties.title, properties.author, properties.last_modified_by, properties.comments = printable(briefing.title)[:250], "", "", ""
+    properties.title, properties.author, properties.last_modified_by, properties.comments = (
+        printable(briefing.title)[:250],
+        "",
+        "",
+        "",
+    )
     for title, text, chart, table in briefing.sections:
         slide, top = _slide(deck, briefing, title, text, 1.7 if chart or table else BOTTOM - TOP)
         if chart:

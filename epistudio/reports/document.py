@@ -52,7 +52,9 @@ def render(briefing: Briefing) -> bytes:
         for line in text:
             document.add_paragraph(printable(line)).paragraph_format.keep_with_next = bool(chart or table)
         if chart:
-            document.add_picture(BytesIO(image(chart, "png", (8.5, 4.0 if chart.y_title else 4.6))), width=Inches(WIDTH))
+            document.add_picture(
+                BytesIO(image(chart, "png", (8.5, 4.0 if chart.y_title else 4.6))), width=Inches(WIDTH)
+            )
         if table:
             _table(document, table)
     document.save(buffer := BytesIO())

@@ -22,7 +22,9 @@ def report(study: Study, extension: str) -> bytes:
     if extension in RENDERERS:
         return bytes(import_module(f".{RENDERERS[extension]}", __package__).render(briefing(study)))
     if extension not in IMAGES:
-        raise ec.InputError(f"The output must end in one of: {', '.join(f'.{each}' for each in (*RENDERERS, *IMAGES))}.")
+        raise ec.InputError(
+            f"The output must end in one of: {', '.join(f'.{each}' for each in (*RENDERERS, *IMAGES))}."
+        )
     from ..charts.image import image
 
     chart = bottom_line(study).chart

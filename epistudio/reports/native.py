@@ -11,7 +11,14 @@ from matplotlib.ticker import MaxNLocator
 from pptx.chart.data import XyChartData
 from pptx.chart.xlsx import XyWorkbookWriter
 from pptx.dml.color import RGBColor
-from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_LEGEND_POSITION, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
 from pptx.enum.dml import MSO_LINE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -81,14 +88,20 @@ def _axis(axis: Any, title: str, ends: tuple[float, float], percent: bool, log: 
         axis._element.scaling.insert(0, _xml("logBase", value=10))
     else:
         ticks = MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(*ends)
-        low, high, axis.major_unit = round(ticks[0], 12) if title else ends[0], ends[1], float(f"{ticks[1] - ticks[0]:.3g}")
+        low, high, axis.major_unit = (
+            round(ticks[0], 12) if title else ends[0],
+            ends[1],
+            float(f"{ticks[1] - ticks[0]:.3g}"),
+        )
     axis.minimum_scale, axis.maximum_scale = float(low), float(high)
     axis.visible, axis.has_major_gridlines = bool(title), bool(title)
     axis.tick_label_position, axis.major_tick_mark = XL_TICK_LABEL_POSITION.LOW, XL_TICK_MARK.NONE
     axis.format.line.fill.background()
     if title:
         axis.major_gridlines.format.line.color.rgb = RGBColor(228, 231, 235)
-        axis.tick_labels.number_format = "0%;;0%" if percent else "General;;0" if title.startswith("Density") else "General"
+        axis.tick_labels.number_format = (
+            "0%;;0%" if percent else "General;;0" if title.startswith("Density") else "General"
+        )
         axis.tick_labels.number_format_is_linked = False
         run = axis.axis_title.text_frame.paragraphs[0].add_run()
         run.text, run.font.size, run.font.bold = printable(shorten(title, 110)), Pt(13), False
@@ -99,7 +112,11 @@ def add_chart(slide: Any, chart: Chart, *place: int) -> None:
     for series in lines:
         added = data.add_series(printable(shorten(series.name)) or " ")
         # A series with no points is only a key in the legend; one point far below the plot keeps it there.
-        for x, y in zip(series.x, series.y, strict=True) if len(series.x) else [(chart.x_range[0], chart.y_range[0] - 10 * np.ptp(chart.y_range))]:
+        for x, y in (
+            zip(series.x, series.y, strict=True)
+            if len(series.x)
+            else [(chart.x_range[0], chart.y_range[0] - 10 * np.ptp(chart.y_range))]
+        ):
             added.add_data_point(float(x), float(y))
     native = slide.shapes.add_chart(XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS, *place, data).chart
     native.font.size, native.has_title, native.has_legend = Pt(12), False, True

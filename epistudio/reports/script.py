@@ -23,7 +23,11 @@ def _code(value: Any) -> str:
     if isinstance(value, ec.SplineDensity):
         return f"ec.SplineDensity.from_text({value.to_text()!r})"
     if isinstance(value, ec.Observations):
-        return _numbers(value.lower) if value.exact else f"ec.Observations({_numbers(value.lower)}, {_numbers(value.upper)})"
+        return (
+            _numbers(value.lower)
+            if value.exact
+            else f"ec.Observations({_numbers(value.lower)}, {_numbers(value.upper)})"
+        )
     if isinstance(value, tuple):
         return f"({', '.join(map(_code, value))})"
     if hasattr(value, "dist"):
@@ -74,7 +78,7 @@ for name, estimate in estimates.items():
 '''
     if requirement := study.requirement:
         tail, limit = "cdf" if requirement.side == "below" else "sf", requirement.limit
-        text += f'''
+        text += f"""
 bands = {by_voice("uncertainty", f"seed={study.settings.seed}, draws={draws_for(requirement)}, ")}
 bounds = {{
     name: ec.pool_uncertainty(members, weights).{tail}({limit!r}, {2 * requirement.confidence - 1!r})
@@ -82,5 +86,5 @@ bounds = {{
 }}
 for name, (low, high) in bounds.items():
     print(ascii(name), "share that meets the limit", estimates[name].{tail}({limit!r}), "from", low, "to", high)
-'''
+"""
     return text

@@ -39,7 +39,10 @@ def polyline(estimate: ec.Distribution) -> Polyline:
     places, shares = x[kept].round(decimals), np.array([0, *p[kept[1:-1]].round(5), 1])
     # Between two of the levels, the CDF can stray by at most their spacing.
     error = np.abs(np.interp(x, places, shares) - p).max() + levels[1] - levels[0]
-    return Polyline(*([np.format_float_positional(each + 0.0, trim="-") for each in values] for values in (places, shares)), float(error))  # type: ignore[call-arg, arg-type]
+    return Polyline(
+        *([np.format_float_positional(each + 0.0, trim="-") for each in values] for values in (places, shares)),
+        float(error),
+    )  # type: ignore[call-arg, arg-type]
 
 
 def _pairs(first: list[str], second: list[str]) -> str:
@@ -54,22 +57,33 @@ def _dakota(line: Polyline) -> str:
 SIMULATORS: dict[str, Callable[[Polyline], str]] = {
     "Arena": lambda line: f"CONT({_pairs(line.p, line.x)})",
     "Simio": lambda line: f"Random.Continuous({_pairs(line.x, line.p)})",
-    "@RISK": lambda line: f"=RiskCumul({line.x[0]},{line.x[-1]},{{{','.join(line.x[1:-1])}}},{{{','.join(line.p[1:-1])}}})",
+    "@RISK": lambda line: (
+        f"=RiskCumul({line.x[0]},{line.x[-1]},{{{','.join(line.x[1:-1])}}},{{{','.join(line.p[1:-1])}}})"
+    ),
     "Dakota": _dakota,
 }
 
 
 def _estimates(analysis: Analysis) -> dict[str, ec.Distribution]:
     single = len(analysis.results) == 1
-    return {analysis.study.axis_title if single else each.group.label: each.estimate for each in analysis.results if each.estimate}
+    return {
+        analysis.study.axis_title if single else each.group.label: each.estimate
+        for each in analysis.results
+        if each.estimate
+    }
 
 
 def variates(analysis: Analysis, count: int) -> Columns:
     """A column for each group, each from its own stream of the study's seed."""
     if not 1 <= count <= MOST_VARIATES or count * len(analysis.results) > 10 * MOST_VARIATES:
-        raise ec.InputError(f"Ask for 1 to {MOST_VARIATES:,} variates a group, and at most {10 * MOST_VARIATES:,} in all.")
+        raise ec.InputError(
+            f"Ask for 1 to {MOST_VARIATES:,} variates a group, and at most {10 * MOST_VARIATES:,} in all."
+        )
     streams = np.random.default_rng(analysis.study.settings.seed).spawn(len(analysis.results))
-    return {name: each.rvs(count, stream) for (name, each), stream in zip(_estimates(analysis).items(), streams, strict=True)}
+    return {
+        name: each.rvs(count, stream)
+        for (name, each), stream in zip(_estimates(analysis).items(), streams, strict=True)
+    }
 
 
 def tables(analysis: Analysis) -> Columns:
@@ -100,10 +114,14 @@ def as_csv(columns: Columns) -> bytes:
 def as_xlsx(columns: Columns) -> bytes:
     from xlsxwriter import Workbook
 
-    with Workbook(buffer := io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}) as workbook:
+    with Workbook(
+        buffer := io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
+    ) as workbook:
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # {=…} is a formula regardless
-        for index, row in enumerate([list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)]):
+        for index, row in enumerate(
+            [list(columns), *zip(*(column.tolist() for column in columns.values()), strict=True)]
+        ):
             sheet.write_row(index, 0, row)
     return buffer.getvalue()
 

@@ -16,7 +16,9 @@ from .widgets import download
 
 
 def _component(name: str) -> Callable[..., None]:
-    mount = st.components.v2.component(f"epi_{name}", js=(STATIC / f"{name}.js").read_text("utf-8"), isolate_styles=False)
+    mount = st.components.v2.component(
+        f"epi_{name}", js=(STATIC / f"{name}.js").read_text("utf-8"), isolate_styles=False
+    )
 
     def show(key: str, data: dict[str, Any], report: Callable[[Any], object] | None = None) -> None:
         def reported() -> None:
@@ -31,7 +33,14 @@ def _component(name: str) -> Callable[..., None]:
 _chart, slider, chips = map(_component, ("chart", "slider", "chips"))
 
 
-def live_chart(chart: Chart, key: str, height: str, preview: Callable[[Any], object] | None = None, font_size: int = 13, turn: int = 0) -> None:
+def live_chart(
+    chart: Chart,
+    key: str,
+    height: str,
+    preview: Callable[[Any], object] | None = None,
+    font_size: int = 13,
+    turn: int = 0,
+) -> None:
     """With `preview`, the chart relays what any slider on the page is being dragged to. `turn` acknowledges that."""
     _chart(key, {"figure": figure(chart, font_size), "height": height, "live": bool(preview), "turn": turn}, preview)
 
@@ -45,7 +54,14 @@ def image_buttons(chart: Callable[[], Chart], key: str) -> None:
         return image(chart(), extension, caption=note)
 
     for extension in IMAGES:
-        download(extension.upper(), lambda extension=extension: render(extension), extension, key=f"{key}-{extension}", type="tertiary", icon=":material/download:")  # type: ignore[misc]
+        download(
+            extension.upper(),
+            lambda extension=extension: render(extension),
+            extension,
+            key=f"{key}-{extension}",
+            type="tertiary",
+            icon=":material/download:",
+        )  # type: ignore[misc]
 
 
 def plot(chart: Chart, key: str, height: str = "420px", font_size: int = 13) -> None:

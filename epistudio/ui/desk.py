@@ -78,11 +78,16 @@ class Desk:
             else:
                 self.closed = f"The study cannot be opened: {error}."
             return
-        self.head, self.closed = head, "" if head else "There is no study at this address, or it has not been shared with you."
+        self.head, self.closed = (
+            head,
+            "" if head else "There is no study at this address, or it has not been shared with you.",
+        )
 
     def change(self, what: str, update: Callable[[Study], Study], *, even_if_same: bool = False) -> None:
         """Apply `update` to the latest version, so that two tabs' changes both survive."""
-        self.refresh("This study was also changed in another tab. Your change was applied on top, and the history has both.")
+        self.refresh(
+            "This study was also changed in another tab. Your change was applied on top, and the history has both."
+        )
         if self.closed or ((new := update(self.study)) == self.study and not even_if_same):
             return
         old, self.study = self.study, new
@@ -91,9 +96,14 @@ class Desk:
                 if not self.trouble:
                     self.study = old
                     return self.change(what, update)
-                self.id, self.notice = None, "The study changed elsewhere while this tab could not save, so this is now a copy."
+                self.id, self.notice = (
+                    None,
+                    "The study changed elsewhere while this tab could not save, so this is now a copy.",
+                )
             if not self.id:
-                self.id, revision = store().create(self.owner, old, f"Opened the example “{old.title}”" if self.example else what)
+                self.id, revision = store().create(
+                    self.owner, old, f"Opened the example “{old.title}”" if self.example else what
+                )
                 self.head = Head(revision, None, None, self.owner)
                 if new != old:
                     store().save(self.id, revision, new, what)
@@ -115,7 +125,9 @@ class Desk:
                 store().move(self.id, start, revision)
                 self.refresh("")
                 if self.head and self.head.revision != revision:
-                    self.notice = "Nothing was undone or redone: another tab had changed the study, which now shows that change."
+                    self.notice = (
+                        "Nothing was undone or redone: another tab had changed the study, which now shows that change."
+                    )
 
     @contextmanager
     def saving(self) -> Iterator[None]:

@@ -18,13 +18,27 @@ def picker(analysis: Analysis, entry: Entry, take: Callable[..., None]) -> None:
     source, remember = remembered("earlier study", None)
     try:
         others = {each.id: each.title for each in store().recent(current.owner) if each.id != current.id}
-        choice("From the study", source if source in others else None, {None: "This study", **others}, remember, f"{entry.id}-study")
+        choice(
+            "From the study",
+            source if source in others else None,
+            {None: "This study", **others},
+            remember,
+            f"{entry.id}-study",
+        )
         if source in others and (head := store().head(source, current.user)):
             analysis = analyse(store().load(source, head.revision))
     except (StoreError, ec.InputError) as error:
         say(str(error), "bad")
     fits = {
-        f"{analysis.study.title}, {each.group.label}": each.estimate for each in analysis.results if isinstance(each.estimate, ec.Estimate)
+        f"{analysis.study.title}, {each.group.label}": each.estimate
+        for each in analysis.results
+        if isinstance(each.estimate, ec.Estimate)
     }
     names = {"": "Choose…", **{name: name for name in fits}}
-    choice("Take the fit of", entry["name"], names, lambda name: take(name=name, fit=fits[name].to_text() if name in fits else ""), f"{entry.id}-fit")
+    choice(
+        "Take the fit of",
+        entry["name"],
+        names,
+        lambda name: take(name=name, fit=fits[name].to_text() if name in fits else ""),
+        f"{entry.id}-fit",
+    )

@@ -24,7 +24,12 @@ def show(page: Any) -> None:
     st.set_page_config(f"{page.title} · Epi-Spline Studio", ICON, layout="wide")
     st.html(STYLE)
     if uses_sign_in() and not signed_in_user():
-        say("Sign in to use Epi-Spline Studio." if uses_oidc() else "The proxy did not say who you are. Open the app through its sign-in address.", "warn")
+        say(
+            "Sign in to use Epi-Spline Studio."
+            if uses_oidc()
+            else "The proxy did not say who you are. Open the app through its sign-in address.",
+            "warn",
+        )
         if uses_oidc():
             st.button("Sign in", on_click=st.login, type="primary")
         return
@@ -49,7 +54,11 @@ def _bar(current: Desk) -> None:
         facts.append(f'<span class="{"flag" * bool(data.unreadable)}">Rows: {data.counts}</span>')
     facts.append(f'<span id="saved">{"NOT SAVED" if current.trouble else "Saved" if current.id else "Example"}</span>')
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
-        st.html(f'<div class="bar"><b>{escape(study.title)}</b>{"".join(facts)}</div>' if not current.closed else "<div></div>")
+        st.html(
+            f'<div class="bar"><b>{escape(study.title)}</b>{"".join(facts)}</div>'
+            if not current.closed
+            else "<div></div>"
+        )
         st.caption("Examples", width="content")
         bound(
             st.segmented_control, "Examples", current.example, lambda name: name and current.open_example(name),
@@ -59,7 +68,14 @@ def _bar(current: Desk) -> None:
         st.page_link("pages/data.py", label="Your data", icon=":material/upload:")
         for label in ("Undo", "Redo"):
             target = None if current.trouble else getattr(current.head, label.lower(), None)
-            st.button(label, icon=f":material/{label.lower()}:", type="tertiary", disabled=not target, on_click=current.step, args=(target,))
+            st.button(
+                label,
+                icon=f":material/{label.lower()}:",
+                type="tertiary",
+                disabled=not target,
+                on_click=current.step,
+                args=(target,),
+            )
 
 
 def _alerts(current: Desk) -> None:
@@ -70,6 +86,12 @@ def _alerts(current: Desk) -> None:
         st.html(text)
     if current.trouble:
         with st.container(horizontal=True, vertical_alignment="center"):
-            say(f"Your changes are not saved: the data folder cannot be written ({current.trouble}). Download the study to keep them.", "bad")
+            say(
+                f"Your changes are not saved: the data folder cannot be written ({current.trouble}). Download the study to keep them.",
+                "bad",
+            )
             download("Download the study", current.study.to_json, "json", type="primary", key="rescue")
-            st.button("Try again", on_click=lambda: current.change("Saved after a failure", lambda study: study, even_if_same=True))
+            st.button(
+                "Try again",
+                on_click=lambda: current.change("Saved after a failure", lambda study: study, even_if_same=True),
+            )

@@ -22,19 +22,48 @@ OPTIONS = {"side": "Side by side", "log": "Log axis", "band": "90% band"}
 
 def view_controls(analysis: Analysis) -> tuple[View, bool]:
     """The view, and whether it asks for bands."""
-    samples, labels = [each.group.recorded for each in analysis.results], {each.group.name: each.group.label for each in analysis.results}
+    samples, labels = (
+        [each.group.recorded for each in analysis.results],
+        {each.group.name: each.group.label for each in analysis.results},
+    )
     quantity, set_quantity = remembered("quantity", "pdf" if all(each.exact for each in samples) else "cdf")
     options, set_options = remembered("options", ["log"] * spans_decades(samples))
     groups, set_groups = remembered("groups", list[str]())
     offered = [name for name in OPTIONS if name != "side" or len(labels) > 1]
     options, groups = [each for each in options if each in offered], [each for each in groups if each in labels]
     small = {"label_visibility": "collapsed", "size": "small"}
-    bound(st.segmented_control, "View", quantity, set_quantity, options=list(QUANTITIES), format_func=QUANTITIES.get, required=True, **small)
-    bound(st.pills, "Options", options, set_options, options=offered, format_func=OPTIONS.get, selection_mode="multi", **small)
+    bound(
+        st.segmented_control,
+        "View",
+        quantity,
+        set_quantity,
+        options=list(QUANTITIES),
+        format_func=QUANTITIES.get,
+        required=True,
+        **small,
+    )
+    bound(
+        st.pills,
+        "Options",
+        options,
+        set_options,
+        options=offered,
+        format_func=OPTIONS.get,
+        selection_mode="multi",
+        **small,
+    )
     earlier, popover = _snapshots(), st.popover("Show", type="tertiary", size="small", key="show", on_change="rerun")
     if popover.open:
         with popover:
-            bound(st.multiselect, "Groups to plot", groups, set_groups, options=list(labels), format_func=labels.get, placeholder="All")
+            bound(
+                st.multiselect,
+                "Groups to plot",
+                groups,
+                set_groups,
+                options=list(labels),
+                format_func=labels.get,
+                placeholder="All",
+            )
             st.page_link("pages/studies.py", label="Overlay a snapshot")
     return View(quantity, "side" in options, "log" in options, tuple(groups), earlier=earlier), "band" in options  # type: ignore[arg-type]
 
@@ -42,7 +71,11 @@ def view_controls(analysis: Analysis) -> tuple[View, bool]:
 def _snapshots() -> dict[str, Analysis]:
     current = desk()
     try:
-        return {name: analyse(store().load(current.id, revision)) for revision, name in current.memory.get("overlay", ()) if current.id}
+        return {
+            name: analyse(store().load(current.id, revision))
+            for revision, name in current.memory.get("overlay", ())
+            if current.id
+        }
     except (StoreError, ValueError):
         return {}
 
@@ -77,15 +110,22 @@ def results(analysis: Analysis, view: View, axes: Axes) -> None:
     memory = desk().memory
     preview = memory.get("preview")
     if preview and (entry := entry_for(analysis, preview["entry"])):
-        analysis, view = analyse(analysis.study.with_entry(with_value(entry, preview["name"], preview["value"]))), replace(view, bands={})
+        analysis, view = (
+            analyse(analysis.study.with_entry(with_value(entry, preview["name"], preview["value"]))),
+            replace(view, bands={}),
+        )
     rows = min(len(analysis.results), 5)
     components.live_chart(
         density_chart(analysis, view, axes), "estimate-chart", f"max(300px, 100vh - {222 + 26 * rows}px)",
         lambda event: memory.update(preview=event), turn=preview["turn"] if preview else 0,
     )  # fmt: skip
     shown = len(view.results(analysis))
-    hints = [f"The first {shown} groups are plotted. Pick others under Show."] * (view.side_by_side and shown == MOST_PANELS < len(analysis.results))
-    hints += ["To see each group's KDE and data-only curve, choose Side by side, or fewer groups under Show."] * (shown > MOST_COMPARED and not view.side_by_side)
+    hints = [f"The first {shown} groups are plotted. Pick others under Show."] * (
+        view.side_by_side and shown == MOST_PANELS < len(analysis.results)
+    )
+    hints += ["To see each group's KDE and data-only curve, choose Side by side, or fewer groups under Show."] * (
+        shown > MOST_COMPARED and not view.side_by_side
+    )
     st.html(
         "".join(paragraph(f"No estimate. {each.text}", "bad") for each in analysis.problems[:3])
         + "".join(paragraph(each.text, "warn") for each in analysis.tensions[:3])

@@ -48,9 +48,15 @@ def sources() -> None:
     upload.file_uploader("CSV, text, Excel or OpenDocument, or a saved study (.json)", key="upload", on_change=uploaded)
     with paste.form("paste", border=False):
         st.text_area("One value a line, or cells copied from a spreadsheet", key="pasted", height=130)
-        st.form_submit_button("Use these values", on_click=lambda: _load(st.session_state.pasted.encode(), "Typed values"))
+        st.form_submit_button(
+            "Use these values", on_click=lambda: _load(st.session_state.pasted.encode(), "Typed values")
+        )
     if desk().id and desk().study.entries:
-        st.checkbox("Keep this study's statements with the new data", key="keep", help="Otherwise the data start a new study, and this one stays under Studies.")
+        st.checkbox(
+            "Keep this study's statements with the new data",
+            key="keep",
+            help="Otherwise the data start a new study, and this one stays under Studies.",
+        )
     if file := desk().memory.get("file"):
         _reading_options(file)
 
@@ -65,8 +71,19 @@ def _reading_options(file: dict[str, Any]) -> None:
         say(f"{file['name']} was not loaded. {file['error']}{' Choose the separator below.' * file['asks']}", "bad")
     if len(file["sheets"]) > 1:
         choice("Sheet", how.get("sheet"), {name: name for name in file["sheets"]}, reread("sheet"))
-    with st.expander("How the file is read", expanded=bool(file["error"]), type="compact"), st.container(horizontal=True):
+    with (
+        st.expander("How the file is read", expanded=bool(file["error"]), type="compact"),
+        st.container(horizontal=True),
+    ):
         if not file["sheets"]:
             names = {None: "Automatic", **{name: name.capitalize() for name in SEPARATORS}, "none": "None: one column"}
             choice("Separator", how.get("separator"), names, reread("separator"))
-        bound(st.number_input, "Header row (0 for none)", how.get("header"), reread("header"), min_value=0, format="%d", placeholder="Automatic")
+        bound(
+            st.number_input,
+            "Header row (0 for none)",
+            how.get("header"),
+            reread("header"),
+            min_value=0,
+            format="%d",
+            placeholder="Automatic",
+        )

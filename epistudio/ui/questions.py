@@ -26,7 +26,9 @@ PICTURES = {
 }
 
 
-def update_expert(expert: Expert, what: str, answer: Callable[[Study], Study] = lambda study: study, **fields: Any) -> None:
+def update_expert(
+    expert: Expert, what: str, answer: Callable[[Study], Study] = lambda study: study, **fields: Any
+) -> None:
     """A refused answer changes nothing, and leaves its reason for the page to show."""
 
     def update(study: Study) -> Study:
@@ -50,7 +52,12 @@ def ask(study: Study, expert: Expert, question: Question) -> None:
 
     def answer(**values: Any) -> None:
         why = state.get(f"{form}-why", "")
-        update_expert(expert, f"answered “{question.text}”", lambda study: interview.answered(study, expert, question, why, **values), step=onward)
+        update_expert(
+            expert,
+            f"answered “{question.text}”",
+            lambda study: interview.answered(study, expert, question, why, **values),
+            step=onward,
+        )
 
     def skip() -> None:
         update_expert(expert, f"passed on “{question.text}”", lambda study: study.without(key), step=onward)
@@ -59,33 +66,60 @@ def ask(study: Study, expert: Expert, question: Question) -> None:
     say(question.hint, "quiet")
     if question.kind == "shape":
         for column, (shape, (label, path)) in zip(st.columns(len(PICTURES)), PICTURES.items(), strict=True):
-            column.image(f'<svg viewBox="0 0 120 60"><path d="{path}" fill="#2277c833" stroke="#2277c8" stroke-width="2.5"/></svg>', width="stretch")
+            column.image(
+                f'<svg viewBox="0 0 120 60"><path d="{path}" fill="#2277c833" stroke="#2277c8" stroke-width="2.5"/></svg>',
+                width="stretch",
+            )
             chosen = bool(old and old["shape"] == shape)
-            column.button(label, width="stretch", wrap=True, type="primary" if chosen else "secondary", on_click=(lambda shape=shape: answer(shape=shape)) if shape else skip)
+            column.button(
+                label,
+                width="stretch",
+                wrap=True,
+                type="primary" if chosen else "secondary",
+                on_click=(lambda shape=shape: answer(shape=shape)) if shape else skip,
+            )
         st.text_input("Why do you think so? (optional, before you choose)", old.why if old else "", key=f"{form}-why")
         st.button("Don't know", on_click=skip)
         return
     limits = question.kind == "support"
     with st.form(form, border=False):
         with st.container(horizontal=True):
-            _number("It cannot be below" if limits else "Your value", old and old["lower"], f"{form}-lower", placeholder="no limit" if limits else None)
+            _number(
+                "It cannot be below" if limits else "Your value",
+                old and old["lower"],
+                f"{form}-lower",
+                placeholder="no limit" if limits else None,
+            )
             ranged = old and (limits or old["upper"] != old["lower"])
-            _number("It cannot be above" if limits else "Or, for a range, up to", old["upper"] if old and ranged else None, f"{form}-upper", placeholder="no limit" if limits else "optional")
+            _number(
+                "It cannot be above" if limits else "Or, for a range, up to",
+                old["upper"] if old and ranged else None,
+                f"{form}-upper",
+                placeholder="no limit" if limits else "optional",
+            )
         st.text_input("Why do you think so? (optional)", old.why if old else "", key=f"{form}-why")
         with st.container(horizontal=True):
-            st.form_submit_button("Next", type="primary", on_click=lambda: answer(lower=state[f"{form}-lower"], upper=state[f"{form}-upper"]))
+            st.form_submit_button(
+                "Next",
+                type="primary",
+                on_click=lambda: answer(lower=state[f"{form}-lower"], upper=state[f"{form}-upper"]),
+            )
             st.form_submit_button("Don't know", on_click=skip)
 
 
 def chance(expert: Expert) -> None:
     def answer(study: Study) -> Study:
-        return interview.with_chance(study, expert, *(st.session_state[f"chance-{name}"] for name in ("value", "least", "most", "why")))
+        return interview.with_chance(
+            study, expert, *(st.session_state[f"chance-{name}"] for name in ("value", "least", "most", "why"))
+        )
 
     with st.form("chance", border=False):
         with st.container(horizontal=True):
             _number("One trial exceeds", None, "chance-value")
             _number("with a chance of, %", None, "chance-least", min_value=0.0, max_value=100.0)
-            _number("Or, for a range, up to, %", None, "chance-most", min_value=0.0, max_value=100.0, placeholder="optional")
+            _number(
+                "Or, for a range, up to, %", None, "chance-most", min_value=0.0, max_value=100.0, placeholder="optional"
+            )
         st.text_input("Why do you think so? (optional)", key="chance-why")
         st.form_submit_button("Add this chance", on_click=update_expert, args=(expert, "gave a chance", answer))
 
@@ -103,10 +137,23 @@ def roulette(expert: Expert, judged: ec.Estimate | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bound(st.number_input, "Bins from", low, lambda new: set_range(new, high), width=130)
         bound(st.number_input, "Bins to", high, lambda new: set_range(low, new), width=130)
-        st.button("Use these chips", on_click=update_expert, args=(expert, "used the chips", lambda study: interview.with_chips(study, next(each for each in study.experts if each.name == expert.name))))
+        st.button(
+            "Use these chips",
+            on_click=update_expert,
+            args=(
+                expert,
+                "used the chips",
+                lambda study: interview.with_chips(
+                    study, next(each for each in study.experts if each.name == expert.name)
+                ),
+            ),
+        )
     edges = [number(edge, high - low) for edge in np.linspace(low, high, BINS + 1)]
     components.chips(
         f"chips-{interview.entry_id(expert, '')}", {"chips": list(expert.chips or [0] * BINS), "edges": edges},
         lambda chips: update_expert(expert, "placed chips", chips=chips, chip_range=(low, high)),
     )  # fmt: skip
-    say("Stack more chips where one trial is more likely to fall. They replace your earlier values and chances, but not the limits or the shape.", "quiet")
+    say(
+        "Stack more chips where one trial is more likely to fall. They replace your earlier values and chances, but not the limits or the shape.",
+        "quiet",
+    )

@@ -10,7 +10,9 @@ import streamlit as st
 from ..jobs import Run
 
 
-def follow(key: Hashable, function: Callable[..., Any], tasks: Sequence[tuple], show: Callable[[list[Any]], None]) -> None:
+def follow(
+    key: Hashable, function: Callable[..., Any], tasks: Sequence[tuple], show: Callable[[list[Any]], None]
+) -> None:
     """Show the results so far of the run for `key`. A tab has one run, and a new one cancels the last."""
 
     def start() -> None:

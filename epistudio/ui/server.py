@@ -28,9 +28,13 @@ def _with_browser_id(app: ASGIApp) -> ASGIApp:
 
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         async def with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start" and "text/html" in (headers := MutableHeaders(scope=message)).get("content-type", ""):
+            if message["type"] == "http.response.start" and "text/html" in (
+                headers := MutableHeaders(scope=message)
+            ).get("content-type", ""):
                 browser = Request(scope).cookies.get(COOKIE, "")
-                browser = browser if browser.isascii() and browser.isalnum() and len(browser) == 32 else secrets.token_hex(16)
+                browser = (
+                    browser if browser.isascii() and browser.isalnum() and len(browser) == 32 else secrets.token_hex(16)
+                )
                 headers.append("set-cookie", f"{COOKIE}={browser}; Max-Age={YEAR}; Path=/; HttpOnly; SameSite=Lax")
             await send(message)
 
@@ -51,7 +55,9 @@ def _without_data(*arguments: Any, **keywords: Any) -> logging.LogRecord:
 def _on_error(error: Exception) -> bool:
     reference = secrets.token_hex(4)
     get_logger(__name__).error("Error %s", reference, exc_info=error)
-    st.error(f"Something went wrong. Your saved work is safe, and Undo may get you past it. Reference for the administrator: {reference}")
+    st.error(
+        f"Something went wrong. Your saved work is safe, and Undo may get you past it. Reference for the administrator: {reference}"
+    )
     return True
 
 
@@ -60,5 +66,7 @@ def options() -> dict[str, Any]:
     logging.setLogRecordFactory(_without_data)
     # Streamlit would ask an outside service for this machine's address whenever a foreign page tried to connect.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None
-    script = Route("/{base:path}plotly.min.js", lambda _: FileResponse(PLOTLY_JS, headers={"cache-control": "max-age=86400"}))
+    script = Route(
+        "/{base:path}plotly.min.js", lambda _: FileResponse(PLOTLY_JS, headers={"cache-control": "max-age=86400"})
+    )
     return {"routes": [script], "middleware": [Middleware(_with_browser_id)], "on_script_error": _on_error}

@@ -9,8 +9,9 @@ from typing import Any
 import streamlit as st
 
 from ..analysis import Analysis
-from ..kinds import COMMON, KINDS, Choice, Guide, Number, Text, sentence
-from ..study import Entry, Study, Value, now
+from ..entries import sentence
+from ..kinds import COMMON, KINDS, Choice, Guide, Number, Text, Value
+from ..study import Entry, Study, now
 from ..verdict import attributed
 from ..words import round_to
 from . import components, earlier
@@ -27,7 +28,9 @@ def guide_for(analysis: Analysis, group: str | None) -> Guide:
     means, spreads = [each.mean() for each in densities], [each.std() for each in densities]
     hulls = [each.group.recorded.hull for each in results if len(each.group.recorded)] or [densities[0].interval(0.9)]
     ends = [end for hull in hulls for end in hull if abs(end) < float("inf")] or means
-    return Guide(min(ends), max(ends), sum(means) / len(means), sum(spreads) / len(spreads) + (max(means) - min(means)) / 4)
+    return Guide(
+        min(ends), max(ends), sum(means) / len(means), sum(spreads) / len(spreads) + (max(means) - min(means)) / 4
+    )
 
 
 def entry_for(analysis: Analysis, entry_id: str) -> Entry | None:
@@ -82,11 +85,25 @@ def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
     selects, inline = [each for each in controls if isinstance(each, Choice)], entry.kind == "shape"
     with st.container(key=f"entry-{entry.id}", gap=None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-            bound(st.toggle, kind.title, entry.on, lambda on: edit(entry, lambda each: each.but(on=on, when=now())), f"on-{entry.id}", help=kind.help, width="content" if inline and is_open else "stretch")
+            bound(
+                st.toggle,
+                kind.title,
+                entry.on,
+                lambda on: edit(entry, lambda each: each.but(on=on, when=now())),
+                f"on-{entry.id}",
+                help=kind.help,
+                width="content" if inline and is_open else "stretch",
+            )
             for control in selects if inline else ():
                 _control(analysis, entry, control)
             if not is_open:
-                st.button("Edit", key=f"edit-{entry.id}", type="tertiary", on_click=remembered("open", "")[1], args=(entry.id,))
+                st.button(
+                    "Edit",
+                    key=f"edit-{entry.id}",
+                    type="tertiary",
+                    on_click=remembered("open", "")[1],
+                    args=(entry.id,),
+                )
             _details(analysis, entry)
         if selects and not inline:
             with st.container(horizontal=True, wrap=False, gap="xsmall"):
@@ -113,7 +130,11 @@ def _control(analysis: Analysis, entry: Entry, control: Number | Choice | Text) 
     else:
         span = _span(control, value, guide_for(analysis, entry.group))
         data = {"entry": entry.id, "title": title, "value": value, "on": entry.on, **control._asdict(), **span}
-        components.slider(key, data | {"rest": span["high" if control.name in ("upper", "to") else "low"]}, lambda event: change(event["value"]))
+        components.slider(
+            key,
+            data | {"rest": span["high" if control.name in ("upper", "to") else "low"]},
+            lambda event: change(event["value"]),
+        )
 
 
 def _span(control: Number, value: float | None, guide: Guide) -> dict[str, Any]:
@@ -132,7 +153,12 @@ def _span(control: Number, value: float | None, guide: Guide) -> dict[str, Any]:
     }[control.scale]
     low, high = (low, high) if value is None else (min(low, value), max(high, value))
     step = 10.0 ** floor(log10((high - low) / 100))
-    return {"low": round_to(floor(low / step) * step, step), "high": round_to(ceil(high / step) * step, step), "step": step, "log": False}
+    return {
+        "low": round_to(floor(low / step) * step, step),
+        "high": round_to(ceil(high / step) * step, step),
+        "step": step,
+        "log": False,
+    }
 
 
 def _details(analysis: Analysis, entry: Entry) -> None:
@@ -151,12 +177,21 @@ def _details(analysis: Analysis, entry: Entry) -> None:
         bound(st.text_input, "Who says so", entry.who, setter("who"), f"who-{entry.id}", disabled=bool(entry.expert))
         bound(st.text_area, "Why", entry.why, setter("why"), f"why-{entry.id}")
         if entry.id not in COMMON:
-            st.button("Remove", key=f"remove-{entry.id}", on_click=desk().change, args=(f"Removed: {sentence(entry)}", lambda study: study.without(entry.id)))
+            st.button(
+                "Remove",
+                key=f"remove-{entry.id}",
+                on_click=desk().change,
+                args=(f"Removed: {sentence(entry)}", lambda study: study.without(entry.id)),
+            )
 
 
 def _messages(analysis: Analysis, entry: Entry, note: str) -> None:
     """Each problem is spelled out beside the statement that its remedy changes, and flagged beside the others."""
-    scope = f"Only {analysis.result(entry.group).group.label if entry.group in (each.group.name for each in analysis.results) else entry.group}." if entry.group else ""
+    scope = (
+        f"Only {analysis.result(entry.group).group.label if entry.group in (each.group.name for each in analysis.results) else entry.group}."
+        if entry.group
+        else ""
+    )
     problem = next((each for each in analysis.problems if entry.id in each.entries), None)
     mend = problem.mend if problem and problem.mend and problem.mend.id == entry.id else None
     texts = [paragraph(f"{scope} {note}".strip(), "quiet")]
@@ -168,7 +203,14 @@ def _messages(analysis: Analysis, entry: Entry, note: str) -> None:
         st.html("".join(texts))
     if mend:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button("Apply the fix", key=f"mend-{entry.id}", type="primary", size="small", on_click=edit, args=(entry, lambda _: mend))
+            st.button(
+                "Apply the fix",
+                key=f"mend-{entry.id}",
+                type="primary",
+                size="small",
+                on_click=edit,
+                args=(entry, lambda _: mend),
+            )
             st.html(paragraph(sentence(mend) if mend.on else "Switch this off"))
 
 
@@ -180,12 +222,55 @@ def _advanced(study: Study) -> None:
     def setter(field: str) -> Callable[[Any], None]:
         return lambda value: desk().set_in("settings", f"Changed {field.replace('_', ' ')}", **{field: value})
 
-    levels = {0: "None: the thesis's plain estimator", 0.25: "Much less", 0.5: "Less", 1: "Automatic", 2: "More", 4: "Much more"}
+    levels = {
+        0: "None: the thesis's plain estimator",
+        0.25: "Much less",
+        0.5: "Less",
+        1: "Automatic",
+        2: "More",
+        4: "Much more",
+    }
     with popover:
         choice("Smoothing", settings.smoothing, levels, setter("smoothing"))
         with st.container(horizontal=True):
-            bound(st.number_input, "Mesh from", settings.mesh_lower, setter("mesh_lower"), placeholder="automatic", width=130)
-            bound(st.number_input, "Mesh to", settings.mesh_upper, setter("mesh_upper"), placeholder="automatic", width=130)
-            bound(st.number_input, "Segments", settings.segments, setter("segments"), placeholder="automatic", width=130, min_value=3, max_value=200, format="%d")
-        choice("KDE", settings.kde, {"reflection": "Reflected at the limits", "thesis": "The thesis's (Matlab's ksdensity)"}, setter("kde"))
-        bound(st.number_input, "Seed for bands and variates", settings.seed, lambda seed: setter("seed")(seed or 0), min_value=0, format="%d")
+            bound(
+                st.number_input,
+                "Mesh from",
+                settings.mesh_lower,
+                setter("mesh_lower"),
+                placeholder="automatic",
+                width=130,
+            )
+            bound(
+                st.number_input,
+                "Mesh to",
+                settings.mesh_upper,
+                setter("mesh_upper"),
+                placeholder="automatic",
+                width=130,
+            )
+            bound(
+                st.number_input,
+                "Segments",
+                settings.segments,
+                setter("segments"),
+                placeholder="automatic",
+                width=130,
+                min_value=3,
+                max_value=200,
+                format="%d",
+            )
+        choice(
+            "KDE",
+            settings.kde,
+            {"reflection": "Reflected at the limits", "thesis": "The thesis's (Matlab's ksdensity)"},
+            setter("kde"),
+        )
+        bound(
+            st.number_input,
+            "Seed for bands and variates",
+            settings.seed,
+            lambda seed: setter("seed")(seed or 0),
+            min_value=0,
+            format="%d",
+        )

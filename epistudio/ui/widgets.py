@@ -49,7 +49,9 @@ def analysis() -> Analysis:
         stop(str(error), "data", "Go to the data")
 
 
-def bound(widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], key: str = "", **options: Any) -> None:
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], key: str = "", **options: Any
+) -> None:
     """A widget that shows `value` and reports changes, so that it holds no state of its own."""
     key = key or label
     if key not in st.session_state or st.session_state[key] != value:
@@ -59,12 +61,22 @@ def bound(widget: Callable[..., Any], label: str, value: Any, change: Callable[[
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
 
-def choice(label: str, value: Any, names: Mapping[Any, str], change: Callable[[Any], object], key: str = "", **options: Any) -> None:
+def choice(
+    label: str, value: Any, names: Mapping[Any, str], change: Callable[[Any], object], key: str = "", **options: Any
+) -> None:
     """A select box over the keys of `names`, among which None is allowed."""
     values = [*names, *([value] if value not in names else [])]
     shown = [names.get(each, str(each)) for each in values]
     shown = [f"{text} ({index + 1})" if shown.count(text) > 1 else text for index, text in enumerate(shown)]
-    bound(st.selectbox, label, shown[values.index(value)], lambda text: change(values[shown.index(text)]), key, options=shown, **options)
+    bound(
+        st.selectbox,
+        label,
+        shown[values.index(value)],
+        lambda text: change(values[shown.index(text)]),
+        key,
+        options=shown,
+        **options,
+    )
 
 
 def remembered(name: str, default: T) -> tuple[T, Callable[[T], None]]:

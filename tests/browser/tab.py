@@ -1,0 +1,98 @@
+"""A browser tab on the app, with the few actions that the tests need."""
+
+import base64
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import expect
+
+SCREENSHOTS = Path(__file__).parents[2] / "screenshots"
+expect.set_options(timeout=45_000)
+
+
+class Tab:
+    def __init__(self, page, url):
+        self.page = page
+        page.set_default_timeout(45_000)
+        page.goto(url)
+        self.settle()
+
+    def settle(self):
+        """Wait until the app has drawn something and has been idle for a moment."""
+        self.page.wait_for_function(
+            """() => {
+                const idle = document.querySelector('[data-test-script-state=notRunning] :is(.bar, .say)');
+                window.idleSince = idle ? window.idleSince ?? performance.now() : null;
+                return idle && performance.now() - window.idleSince > 350 && !(window.idleSince = null);
+            }""",
+            polling=20,
+        )
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title, exact=True).first.click()
+        self.settle()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).or_(self.page.get_by_role("radio", name=name)).first.click()
+        self.settle()
+
+    def tick(self, label):
+        self.page.locator("label").filter(has=self.page.get_by_text(label, exact=True)).first.click()
+        self.settle()
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea")).first
+
+    def type(self, label, text):
+        self.field(label).fill(str(text))
+        self.field(label).press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def add(self, kind):
+        self.page.get_by_role("button", name="Add a statement").click()
+        self.page.get_by_role("menuitem", name=kind, exact=True).click()
+        self.settle()
+
+    def upload(self, name, content):
+        self.go("Data")
+        self.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        self.sees(name.partition(".")[0])
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(started.value.path()).read_bytes()
+
+    def sees(self, text):
+        expect(self.page.locator("body")).to_contain_text(text)
+
+    @property
+    def text(self):
+        return self.page.locator("body").inner_text()
+
+    def column(self, heading):
+        header, *rows = self.page.locator("table.grid").first.evaluate("table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))")
+        return [row[header.index(heading)] for row in rows]
+
+    def numbers(self, heading):
+        return [float(text.replace(",", "")) for text in self.column(heading)]
+
+    def traces(self):
+        """Each drawn trace's x and y, by name."""
+        self.page.wait_for_selector(".epi-chart .trace")
+        found = self.page.locator(".epi-chart").first.evaluate("plot => plot.data.map(trace => [trace.name, trace.x.bdata, trace.y.bdata])")
+        decoded = [(name, *(np.frombuffer(base64.b64decode(each)) for each in axes)) for name, *axes in found]
+        return {name: (x, y) for name, x, y in decoded if np.isfinite(x).any()}
+
+    def screenshot(self, name):
+        self.page.screenshot(path=SCREENSHOTS / f"{name}.png")

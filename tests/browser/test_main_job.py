@@ -1,0 +1,210 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from scipy import stats
+
+from benchmarks.served import Server
+from epistudio import HOME
+from tests.studies import NASTY, nasty_study
+
+SLEEP = HOME / "sample_data/sleep_restriction.csv"
+PAGES = ["Data", "System", "Interview", "Experts", "Verdict", "Intervals", "Briefing", "Benchmarks", "Studies", "Estimate"]
+
+
+def test_it_opens_on_the_example_with_every_control_in_view(server, visit):
+    tab = visit(server.url)
+    assert {f"{hours} h: {curve}" for hours in range(4) for curve in ("Epi-spline", "KDE", "Data alone", "Observations")} <= set(tab.traces())
+    assert tab.numbers("Fitted mean") == [0.0357, 0.0357, -0.0274, -0.0706]
+    tab.sees("Synthetic data")
+    for control in (tab.field("Near a reference: KL limit"), tab.page.locator("table.grid")):
+        expect(control).to_be_in_viewport(ratio=1)
+    tab.screenshot("estimate")
+    tab.click("Fans")
+    assert "Kaplan-Meier" in tab.traces()
+    tab.sees("A KDE cannot use censored")
+
+
+def test_a_deep_link_can_be_the_servers_first_request(tmp_path, visit):
+    with Server(tmp_path) as fresh:
+        tab = visit(fresh.url + "verdict?example=air")
+        tab.sees("of trials are over 10 h")
+        assert {each.laddr.ip for each in fresh.process.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_the_main_job_on_real_data(server, visit):
+    tab, days = visit(server.url), pd.read_csv(SLEEP).groupby("day").reaction_ms
+    tab.upload(SLEEP.name, SLEEP.read_bytes())
+    tab.choose("Group by", "day")
+    tab.type("Unit", "ms")
+    tab.screenshot("data")
+    tab.click("Tune the estimate")
+    assert tab.numbers("Sample mean") == tab.numbers("Fitted mean") == pytest.approx(days.mean().tolist(), abs=0.01)
+    tab.click("Side by side")
+    x, y = tab.traces()["day 3: KDE"]
+    assert y == pytest.approx(stats.gaussian_kde(days.get_group(3))(x))
+
+    tab.tick("Shape")
+    for name, (_, y) in tab.traces().items():
+        assert "Epi-spline" not in name or np.diff(y[: y.argmax() + 1]).min() >= -1e-12 <= -np.diff(y[y.argmax() :]).max()
+    tab.type("Hard limits: Cannot be below", 190)
+    x, y = tab.traces()["day 0: Epi-spline"]
+    assert y[x < 190].max() == 0 < y[x > 190].min()
+    tab.tick("Means in order")
+    tab.type("Means in order: Gap", 5)
+    assert np.diff(tab.numbers("Fitted mean")).min() == pytest.approx(5, abs=0.02)
+    tab.screenshot("sleep")
+    tab.tick("Means in order")
+    tab.type("Mean: At most", 320)
+    assert (tab.numbers("Fitted mean")[-2:], tab.column("Binds")[-1], tab.column("Binds")[0]) == ([320, 320], "yes", "no")
+    tab.tick("Mean")
+    expect(tab.field("Mean: At most")).to_have_value("320")
+
+    for label, value in {"Mean": 300, "Std. dev.": 30, "KL limit": 0.002}.items():
+        tab.type(f"Near a reference: {label}", value)
+    assert tab.numbers("Median") == pytest.approx([300] * 10, abs=3)
+    x, y = tab.traces()["Reference"]
+    assert y == pytest.approx(stats.norm(300, 30).pdf(x))
+    tab.sees("The data strongly disagree")
+    tab.sees("180 read, 180 used")
+
+
+def test_the_curve_follows_a_drag_with_still_axes_and_one_undo_step(server, visit):
+    tab = visit(server.url + "?example=air")
+    slider, plot = tab.field("Mean: At most, slider"), tab.page.locator(".epi-chart")
+    axes = "plot => [plot.layout.xaxis.range, plot.layout.yaxis.range]"
+    before, box, seen = (tab.traces(), plot.evaluate(axes)), slider.bounding_box(), []
+    tab.page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + box["height"] / 2)
+    tab.page.mouse.down()
+    for share in (0.3, 0.28, 0.26):
+        tab.page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        value = float(slider.input_value())
+        expect(tab.page.locator("table.grid td").nth(3)).to_have_text(re.compile(rf"^{value:.0f}\.0"))
+        seen.append(tab.traces()["Epi-spline"][1].tobytes())
+        assert plot.evaluate(axes) == before[1]
+    assert len(set(seen)) == 3
+    tab.page.mouse.up()
+    tab.sees("Saved")
+    tab.settle()
+    slider.press("ArrowRight")
+    expect(tab.field("Mean: At most")).to_have_value(f"{value + 1:g}")
+    tab.page.wait_for_timeout(600)
+    tab.settle()
+    for mean in (value, 108.1):
+        tab.click("Undo")
+        assert tab.numbers("Fitted mean") == [mean]
+    tab.click("Redo")
+    assert tab.numbers("Fitted mean") == [value]
+
+
+def test_bad_values_and_conflicts_are_explained_beside_the_control(server, visit):
+    tab = visit(server.url + "?example=air")
+    tab.type("Mean: At most", "lots")
+    tab.sees("Type a plain number")
+    tab.type("Hard limits: Cannot be above", 400)
+    expect(tab.page.locator(".st-key-entry-support")).to_contain_text("Row 13 (487) is above the upper bound of 400")
+    assert "Epi-spline" not in tab.traces()
+    tab.type("Hard limits: Cannot be above", "")
+    tab.type("Mean: At most", 60)
+    tab.add("Percentile")
+    tab.type("Percentile: At least", 100)
+    tab.sees("These cannot hold together")
+    tab.screenshot("conflict")
+    tab.click("Apply the fix")
+    assert tab.numbers("Median")[0] < 60
+    assert "Epi-spline" in tab.traces()
+
+
+def test_one_group_bands_snapshots_and_downloads(server, visit):
+    tab = visit(server.url)
+    tab.tick("Means in order")
+    tab.go("Studies")
+    tab.type("Name this version", "Before the bound")
+    tab.choose("Overlay on the Estimate page", "Before the bound")
+    tab.page.keyboard.press("Escape")
+    tab.go("Estimate")
+    tab.type("Mean: At most", 0.02)
+    tab.page.locator(".st-key-entry-mean").get_by_role("button", name="All groups").click()
+    tab.choose("Applies to", "1 h")
+    tab.page.keyboard.press("Escape")
+    assert tab.numbers("Fitted mean")[:2] == [0.0357, 0.02]
+    tab.click("90% band")
+    tab.page.wait_for_function("document.querySelector('.epi-chart').data.some(trace => trace.name === '1 h: 90% band')")
+    assert "1 h: Before the bound" in tab.traces()
+    tab.click("Side by side")
+    tab.screenshot("bands")
+    assert tab.download("PNG").startswith(b"\x89PNG")
+    tab.go("Briefing")
+    assert tab.download("PowerPoint deck").startswith(b"PK")
+    tab.go("Present it here, one statement at a time")
+    for _ in range(3):
+        tab.page.keyboard.press("ArrowRight")
+        tab.settle()
+    tab.sees("the weakest of 4 groups")
+    tab.screenshot("present")
+
+
+def test_typed_values_questions_and_corrections(server, visit):
+    tab = visit(server.url)
+    tab.upload("costs.csv", b'id,cost\na,"1,234"\nb,"2,500"\nc,"1,900"\nd,DNF\n')
+    tab.sees("which is 1234 if the decimal mark is a point")
+    tab.choose("Decimal mark", "Point: 1,234 is over a thousand")
+    tab.sees("4 read, 3 used, 1 left out")
+    for label, text in {"Row": "5", "New value": ">3000", "Reason": "Stopped early"}.items():
+        tab.field(label).fill(text)
+    tab.click("Correct")
+    tab.sees("4 read, 4 used, 0 left out. 1 are censored")
+    tab.page.get_by_role("tab", name="Paste or type values").click()
+    tab.field("One value a line, or cells copied from a spreadsheet").fill("2.1\n3.4")
+    tab.click("Use these values")
+    tab.go("Estimate")
+    assert tab.numbers("Fitted mean") == [2.75]
+
+
+def test_statements_from_the_system_and_the_benchmarks(server, visit):
+    tab = visit(server.url + "system?example=beam")
+    tab.tick("Exact percentiles at the runs")
+    tab.tick("Density from the gradient")
+    tab.go("Estimate")
+    assert tab.numbers("Median") == pytest.approx([2 * np.exp(2)], abs=0.02)
+    tab.screenshot("beam")
+    tab.go("Benchmarks")
+    tab.type("Replications", 40)
+    tab.click("Run")
+    tab.sees("Finished: 40 done")
+    tab.screenshot("thesis")
+    tab.click("Sandia's study")
+    tab.click("Run")
+    tab.sees("Rank sum")
+    tab.click("Cancel")
+    tab.sees("Cancelled")
+    tab.screenshot("sandia")
+    tab.click("Thesis cases")
+    tab.click("Open as a study")
+    tab.sees("ω², n = 5, seed 0")
+
+
+def test_users_text_stays_text_on_every_page(server, visit):
+    tab = visit(server.url, color_scheme="dark")
+    tab.go("Data")
+    tab.page.locator("input[type=file]").set_input_files({"name": "odd.json", "mimeType": "text/plain", "buffer": nasty_study().to_json().encode()})
+    tab.sees(NASTY[3])
+    for title in PAGES:
+        tab.go(title)
+        assert "study=" in tab.page.url
+        assert "Something went wrong" not in tab.text
+        assert tab.page.locator("img[src*='127.0.0.1:9'], a[href*='127.0.0.1:9']").count() == 0
+    assert set(tab.column("Group")) == set(NASTY)
+    expect(tab.page.locator(".legendtext").filter(has_text="<img src")).to_have_count(1)
+    tab.screenshot("odd-text-dark")
+
+
+def test_the_web_briefing_opens_offline(server, visit, tmp_path):
+    tab = visit(server.url + "briefing?example=air")
+    (path := tmp_path / "briefing.html").write_bytes(tab.download("Web page"))
+    page = tab.page.context.new_page()
+    tab.page.context.set_offline(True)
+    page.goto(path.as_uri())
+    expect(page.locator(".plot .main-svg .trace").first).to_be_attached()
