@@ -6,6 +6,7 @@ python -m benchmarks.calibration [--samples 400]
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,13 +40,13 @@ def tolerance(name: str, n: int, count: int) -> dict[str, object]:
     """How often each 95%/90% interval holds 95% of the mass, and its median width over the true central 95%."""
     truth, soft = TRUTHS[name]
     samples = truth.rvs((count, n), random_state=np.random.default_rng(n))
-    asked = {"coverage": 0.95, "confidence": 0.9}
+    asked: dict[str, Any] = {"coverage": 0.95, "confidence": 0.9}
     row: dict[str, object] = {"truth": name, "n": n}
     for method, intervals in {
         "epi-spline": [
             ec.uncertainty(x, soft, seed=seed).tolerance_interval(**asked) for seed, x in enumerate(samples)
-        ],  # type: ignore[arg-type]
-        "normal": [ec.tolerance_interval(x, **asked) for x in samples],  # type: ignore[arg-type]
+        ],
+        "normal": [ec.tolerance_interval(x, **asked) for x in samples],
     }.items():
         row[f"{method} holds"] = np.mean(np.diff(truth.cdf(intervals)) >= 0.95)
         row[f"{method} width"] = np.median(np.diff(intervals)) / np.ptp(truth.interval(0.95))

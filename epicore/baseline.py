@@ -74,13 +74,13 @@ def _blend(fits: Array, weight: Array, basis: GradedBasis, sample: Sample) -> Ar
 
     # Well beyond the data, each open tail falls at least exponentially.
     slopes, (low, high) = basis.slopes(s), widen(sample.extent, 0.7)
-    floor = tail_floor(sample.extent)
+    left, right = np.maximum(np.interp([low, high], basis.knots, slopes) * [-1, 1], tail_floor(sample.extent))
     if basis.knots[-1] < sample.domain.upper:
         far = min(int(np.searchsorted(basis.knots, high)), len(slopes) - 1)
-        slopes[far:] = np.maximum.accumulate(np.maximum(slopes[far:], floor))
+        slopes[far:] = np.maximum.accumulate(np.maximum(slopes[far:], right))
     if basis.knots[0] > sample.domain.lower:
         far = max(int(np.searchsorted(basis.knots, low)) - 1, 0)
-        slopes[far::-1] = np.minimum.accumulate(np.minimum(slopes[far::-1], -floor))
+        slopes[far::-1] = np.minimum.accumulate(np.minimum(slopes[far::-1], -left))
     return basis.from_slopes(slopes)
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import isotonic_regression
+from scipy.special import gammaincinv
 
 from . import spaces
 from .baseline import Baseline
@@ -24,8 +25,8 @@ from .mesh import GradedBasis, Mesh
 from .observations import Array
 from .statements import Statement
 
-AT_ONCE = 200  # draws solved in one batch, which bounds the memory
-PRIOR_SPREAD = 2.0  # the prior's centre is drawn this much more widely than the prior itself
+AT_ONCE = 100  # draws solved in one batch, which bounds the memory
+PRIOR_SPREAD = 1.8  # the prior's centre is drawn this much more widely than the prior itself
 
 
 class Drawer:
@@ -89,14 +90,12 @@ def _with_unseen(baseline: Baseline, refits: Array, rng: np.random.Generator) ->
     on_axis = (refits - np.log(widths)) * rng.gamma(freedom, 1 / freedom, count)
     mass = np.exp(np.maximum(on_axis.min(axis=0) - on_axis, -600))
     mass /= mass.sum(axis=0)
-    for sign, extreme, near in zip(
-        (-1, 1), (sample.marks.min(), sample.marks.max()), baseline.layout.nearness, strict=True
-    ):
-        beyond = sign * (basis.axis - np.interp(extreme, basis.sites, basis.axis))
+    for sign, extreme in ((-1, sample.marks.min()), (1, sample.marks.max())):
+        # Beyond each extreme, the unlucky draws gain a heavy tail and the lucky ones lose most of their own.
+        beyond, luck = sign * (basis.axis - np.interp(extreme, basis.sites, basis.axis)), rng.random(count)
         tail = np.exp(-np.maximum(beyond * min(sample.size / 8, 1), -beyond / 0.15))
-        # Next to a bound the fit has mass already, so there the random share partly replaces it.
-        mass *= 1 - 0.25 * near * np.clip(beyond / 0.15 + 0.5, 0, 1)[:, None]
-        mass += np.outer(tail / tail.sum(), rng.gamma(0.25, (1.4 + 10 / sample.size) / sample.size, count))
+        mass *= np.exp(-np.outer(np.maximum(beyond, 0), np.maximum(5 - 15 * luck, 0)))
+        mass += np.outer(tail / tail.sum(), gammaincinv(0.25, luck) * (1.4 + 10 / sample.size) / sample.size)
     draws = _closed(baseline, -np.log(mass / widths))
     return draws if sample.domain.mirror is None else (draws + draws[::-1]) / 2
 

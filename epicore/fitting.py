@@ -122,7 +122,7 @@ class Fitter:
         other.baseline, other.smoothing = replace(self.baseline, coefficients=coefficients), self.smoothing or 1
         if further:
             other._state(self.statements + further)
-        return other._attempt(0) or other._attempt(1)
+        return other._attempt(0, thorough=False) or other._attempt(1)
 
     def density(self, coefficients: Array) -> SplineDensity:
         return SplineDensity(self.baseline.basis, coefficients, self.sample.frame, self.domain)
@@ -135,7 +135,7 @@ class Fitter:
         probe = Probe(density, self._breaks)
         return (not all(each.miss(probe) <= TOLERANCE for each in own) for own in self._conditions)
 
-    def _attempt(self, effort: int) -> Estimate | None:
+    def _attempt(self, effort: int, thorough: bool = True) -> Estimate | None:
         """An estimate that has passed the check of every statement, or None."""
         frame, missed = self.sample.frame, [True] * len(self.statements)
         built_in = tuple(each in self._shaping or isinstance(each, Symmetric) for each in self.statements)
@@ -153,7 +153,7 @@ class Fitter:
             space = spaces.plain(self.sample, landmarks, self.mesh, effort)
         margin = 0 if effort or self.domain.mirror is not None else 1e-6
         try:
-            answer = Problem(self.sample, space, self.all_conditions, margin).solve()
+            answer = Problem(self.sample, space, self.all_conditions, margin).solve(thorough)
         except Unreachable:
             return None
         pulls = iter(answer.binding)

@@ -61,7 +61,8 @@ class Problem:
                 self.rows += rows
                 self._row_owners += [owner] * len(rows.lower)
 
-    def solve(self) -> Answer:
+    def solve(self, thorough: bool = True) -> Answer:
+        """If not `thorough`, one peak is put at the highest of several, with no search for a better place."""
         space, peaks = self._space, [isinstance(each, OnePeak) for each in self._conditions]
         unconstrained = space.anchor is not None and all(peaks)
         best = (
@@ -72,7 +73,7 @@ class Problem:
         if best is None:
             raise Unreachable
         if any(peaks) and len(valleys := _valleys(space.origin + space.columns @ best.w)) > 1:
-            best = self._one_peak(best.w, valleys)
+            best = self._one_peak(best.w, valleys, thorough)
             self._row_owners += [peaks.index(True)] * len(space.basis.knots)
         pulls = np.abs(np.concatenate([best.multipliers, best.row_multipliers])) > 1e-7
         binding = set(np.array(self._owners + self._row_owners)[pulls])
@@ -83,7 +84,7 @@ class Problem:
             best.objective - float(space.ridge @ best.w**2) / 2,
         )
 
-    def _one_peak(self, w: Array, valleys: Array) -> Solution:
+    def _one_peak(self, w: Array, valleys: Array, thorough: bool) -> Solution:
         """Try each peak of the free solution as the only one, then slide the best while that helps."""
         changes, tried = self._spline[1:] - self._spline[:-1], {}
 
@@ -95,10 +96,12 @@ class Problem:
 
         if self._sample.domain.mirror is not None:
             valleys = np.array([len(changes) // 2])
-        peak = min(valleys[:3], key=lambda each: attempt(each, w))
+        peak = min(valleys[: 3 if thorough else 1], key=lambda each: attempt(each, w))
         if tried[peak] is None:
             peak = min(range(0, len(changes) + 1, 2), key=lambda each: attempt(each, w))
         while best := tried[peak]:
+            if not thorough:
+                return best
             # Moving the peak can only help on a side where the row next to it is holding the fit back.
             held = np.abs(best.row_multipliers[-len(changes) :]) > 1e-9
             moves = [peak - 1] * int(peak > 0 and held[peak - 1]) + [peak + 1] * int(peak < len(held) and held[peak])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate, combinations, pairwise
+from math import floor, log10
 from typing import NamedTuple
 
 import epicore as ec
@@ -14,7 +15,7 @@ from .entries import statements_of
 from .experts import quantiles
 from .kinds import Value
 from .study import Entry, Expert, Study
-from .words import frequency, number
+from .words import frequency, number, round_to
 
 
 class Question(NamedTuple):
@@ -90,6 +91,14 @@ def with_chance(
     return _checked(study.with_entry(entry), expert)
 
 
+def bins_for(estimate: ec.Distribution) -> tuple[float, float]:
+    """A range of round bins that covers what the expert has said so far."""
+    low, high = estimate.interval(0.98)
+    unit = 10.0 ** floor(log10((high - low) / BINS))
+    width = next(unit * each for each in (1, 2, 5, 10, 20) if floor(low / unit / each) + BINS >= high / unit / each)
+    return round_to(floor(low / width) * width, unit), round_to((floor(low / width) + BINS) * width, unit)
+
+
 def with_chips(study: Study, expert: Expert) -> Study:
     """The roulette method: the chips replace the expert's percentiles, as they say the same thing another way."""
     chips, total = expert.chips, sum(expert.chips)
@@ -114,7 +123,7 @@ def with_chips(study: Study, expert: Expert) -> Study:
                 f"chips-{below}",
                 "quantile",
                 "Chips placed in bins",
-                percent=100 * share,
+                percent=round(100 * share, 2),
                 lower=ends[0],
                 upper=ends[1],
             )

@@ -24,17 +24,13 @@ class Grid(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    @property
-    def shares(self) -> list[float]:
-        """Each column's share of the width: room for its longest word, and more for longer text."""
-        wanted = [
-            max(
-                min(max(len(word) for cell in column for word in cell.split() or [""]), 16) + 3,
-                0.8 * min(max(map(len, column[1:]), default=0), 60),
-            )
-            for column in zip(self.header, *self.rows, strict=True)
-        ]
-        return [each / sum(wanted) for each in wanted]
+    def shares(self, characters: float) -> list[float]:
+        """Each column's share of a line this long: room for its longest word, and the rest by how much it holds."""
+        columns = list(zip(self.header, *self.rows, strict=True))
+        least = [min(max(len(word) for cell in column for word in cell.split() or [""]), 14) + 3 for column in columns]
+        more = [max(min(max(map(len, column[1:]), default=0), 70) + 3 - own, 1) for column, own in zip(columns, least, strict=True)]
+        spare = max(characters - sum(least), 0)
+        return [(own + spare * extra / sum(more)) / (sum(least) + spare) for own, extra in zip(least, more, strict=True)]
 
     def html(self) -> str:
         def row(tag: str, cells: Sequence[str]) -> str:

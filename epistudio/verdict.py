@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import asin, ceil, sqrt
@@ -12,6 +13,7 @@ from scipy.special import betaincinv
 import epicore as ec
 
 from .analysis import Analysis, Fit, alone, analyse, voices
+from .data.groups import Group
 from .entries import sentence
 from .study import Entry, Requirement, Settings, Study
 from .words import percent
@@ -65,11 +67,6 @@ class Answer(NamedTuple):
         )
         return cls(float(share), float(low), float(high), outcome)
 
-    @property
-    def strength(self) -> tuple[bool, float]:
-        """Sorts the weakest answer first."""
-        return self.outcome != "Not met", self.low
-
 
 class Check(NamedTuple):
     """The answer with one thing changed, or the reason that there is none."""
@@ -83,16 +80,20 @@ class Check(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Headline:
     group: str
     groups: tuple[Check, ...]
     sentence: str
     answer: Answer
+    trials: str
+
+
+@dataclass(frozen=True)
+class Verdict(Headline):
     data_alone: Check
     count: Check
     without: tuple[Check, ...]
     experts: tuple[Check, ...]
-    trials: str
 
     @property
     def decisive(self) -> list[Check]:
@@ -143,10 +144,10 @@ def draws_for(requirement: Requirement) -> int:
     return max(DRAWS, round(20 / (1 - requirement.confidence)))
 
 
-def answer(study: Study, group: str | None) -> Answer:
+def answer(study: Study, group: str | None, rough: bool = False) -> Answer:
     """The answer alone, without the checks that stand beside it."""
     requirement = _requirement(study)
-    band = bands(study, group, draws_for(requirement))
+    band = bands(study, group, draws_for(requirement) // (4 if rough else 1))
     tail = "cdf" if requirement.side == "below" else "sf"
     low, high = getattr(band, tail)(requirement.limit, 2 * requirement.confidence - 1)
     return Answer.of(getattr(band.estimate, tail)(requirement.limit), low, high, requirement)
@@ -167,37 +168,61 @@ def count_answer(data: ec.Observations, requirement: Requirement) -> Answer:
     return Answer.of(passed / max(passed + failed, 1), low, high, requirement)
 
 
+def _covered(study: Study) -> list[Group]:
+    """The requirement's own group, or else every group."""
+    groups = analyse(study).data.groups
+    return [each for each in groups if each.name == _requirement(study).group] or list(groups)
+
+
+def _weakest(answers: Iterable[Answer]) -> Answer:
+    return min(answers, key=lambda each: (each.outcome != "Not met", each.low))
+
+
+def headline(study: Study) -> Headline:
+    """The quick part of the verdict. Of several groups, the weakest decides."""
+    requirement, covered = _requirement(study), _covered(study)
+    answers = [answer(study, each.name) for each in covered]
+    main = _weakest(answers)
+    group = covered[answers.index(main)]
+    limit = f"{'under' if requirement.side == 'below' else 'over'} {requirement.limit:.10g} {study.unit}".strip()
+    where = f" for {group.label}" if len(analyse(study).results) > 1 else ""
+    where += f", the weakest of {len(covered)} groups" * (len(covered) > 1)
+    share, low, high = (_share(each, requirement) for each in (main.share, main.low, main.high))
+    return Headline(
+        group.name,
+        tuple(Check(each.label, own) for each, own in zip(covered, answers, strict=True)),
+        f"{main.outcome}{where}: an estimated {share} of trials are {limit} ({low} to {high}, each bound at "
+        f"{100 * requirement.confidence:g}% confidence), and the requirement is at least {100 * requirement.share:g}%.",
+        main,
+        _trials(main, requirement, len(group.observations)),
+    )
+
+
 @lru_cache(maxsize=32)
 def verdict(study: Study) -> Verdict:
-    """On the requirement's own group, or else on the weakest."""
-    analysis, heard, requirement = analyse(study), voices(study), _requirement(study)
-    named = [each for each in analysis.results if each.group.name == requirement.group]
-    covered = named or analysis.results
-    answers = {each: answer(study, each.group.name) for each in covered}
-    result, main = min(answers.items(), key=lambda each: each[1].strength)
+    """The headline, and the same question asked again with one thing changed at a time."""
+    first, requirement, covered, heard = headline(study), _requirement(study), _covered(study), voices(study)
+    relevant = _relevant(analyse(study), [each.name for each in covered])
 
-    def check(label: str, changed: Study) -> Check:
+    def check(label: str, changed: Study, rough: bool = False) -> Check:
         try:
-            return Check(label, min((answer(changed, each.group.name) for each in covered), key=lambda each: each.strength))
+            # With many checks to make, a quarter of the draws settles those that are nowhere near changing the verdict.
+            found = _weakest(answer(changed, each.name, rough) for each in covered)
+            low, high, limit = map(_angle, (found.low, found.high, requirement.share))
+            close = min(abs(low - limit), abs(high - limit)) < 0.06 * (high - low)
+            if rough and (close or found.outcome != first.answer.outcome):
+                found = _weakest(answer(changed, each.name) for each in covered)
+            return Check(label, found)
         except ec.EpiError as error:
             return Check(label, str(error))
 
-    counted = min((count_answer(each.group.observations, requirement) for each in covered), key=lambda each: each.strength)
-    limit = f"{'under' if requirement.side == 'below' else 'over'} {requirement.limit:.10g} {study.unit}".strip()
-    where = f" for {result.group.label}" if len(analysis.results) > 1 else ""
-    where += f", the weakest of {len(answers)} groups" * (len(answers) > 1)
+    counted = _weakest(count_answer(each.observations, requirement) for each in covered)
     return Verdict(
-        result.group.name,
-        tuple(Check(each.group.label, own) for each, own in answers.items()),
-        f"{main.outcome}{where}: an estimated {_share(main.share, requirement)} of trials are {limit} "
-        f"(from {_share(main.low, requirement)} to {_share(main.high, requirement)}, each bound at "
-        f"{100 * requirement.confidence:g}% confidence), and the requirement is at least {100 * requirement.share:g}%.",
-        main,
-        check("Data alone", study.but(entries=())),
-        Check("Exact count, no assumptions", counted),
-        tuple(check(attributed(entry), study.without(entry.id)) for entry in _relevant(analysis, [each.group.name for each in covered])),
-        tuple(check(voice.name, alone(study, voice.name)) for voice in heard if voice.name and len(heard) > 1),
-        _trials(main, requirement, len(result.group.observations)),
+        **vars(first),
+        data_alone=check("Data alone", study.but(entries=())),
+        count=Check("Exact count, no assumptions", counted),
+        without=tuple(check(attributed(entry), study.without(entry.id), len(relevant) > 3) for entry in relevant),
+        experts=tuple(check(voice.name, alone(study, voice.name)) for voice in heard if voice.name and len(heard) > 1),
     )
 
 
@@ -221,14 +246,17 @@ def _relevant(analysis: Analysis, groups: list[str]) -> list[Entry]:
     ]
 
 
+def _angle(share: float) -> float:
+    """On this scale, a share's interval is about as wide wherever the share lies."""
+    return asin(sqrt(share))
+
+
 def _trials(found: Answer, requirement: Requirement, n: int) -> str:
-    """On the arcsine scale, a share's interval narrows as 1/sqrt(n) wherever the share lies."""
+    """Takes the estimate as true, and the interval as narrowing with 1/sqrt(n)."""
     if found.outcome != "Not enough evidence":
         return "No more trials are needed at this confidence."
     heading_for_met = found.share > requirement.share
-    share, bound, limit = (
-        asin(sqrt(each)) for each in (found.share, found.low if heading_for_met else found.high, requirement.share)
-    )
+    share, bound, limit = map(_angle, (found.share, found.low if heading_for_met else found.high, requirement.share))
     if abs(share - bound) > 30 * abs(share - limit):
         return "The estimate is so close to the requirement that no practical number of trials would settle it."
     more = max(ceil(n * ((share - bound) / (share - limit)) ** 2) - n, 1)

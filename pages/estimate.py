@@ -12,9 +12,11 @@ left, right = st.columns([30, 70], gap="medium")
 with right, st.container(gap="xsmall"):
     tools = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     with tools:
-        view, banded = live.view_controls(analysis)
+        view = live.view_controls(analysis)
     axes = live.held_axes(analysis, view)
-    view = live.with_ready_bands(analysis, view, axes) if banded else view
+    view = live.with_ready_bands(analysis, view, axes) if view.banded else view
+    with st.container():
+        statements.offer_fix(analysis)
     live.results(analysis, view, axes)
 
 with left, st.container(key="statements", gap="xxsmall"):
@@ -23,5 +25,5 @@ with left, st.container(key="statements", gap="xxsmall"):
 with tools:
     st.space("stretch")
     components.image_buttons(lambda: density_chart(analysis, view, axes), "estimate")
-    if banded:
+    if view.banded:
         live.wait_for_bands(analysis, view, axes)

@@ -51,7 +51,7 @@ with left:
     step = min(expert.step, REVIEW)
     st.progress(step / REVIEW, f"Question {step + 1} of {REVIEW}" if step < REVIEW else "Review")
     widgets.say(study.axis_title + (f", for {groups.get(expert.group, expert.group)}" if expert.group else ""), "open")
-    with st.container():
+    with st.container(key="question"):
         if step < REVIEW:
             questions.ask(study, expert, QUESTIONS[step])
         else:
@@ -109,7 +109,7 @@ with right:
         curves = {"Both together": result.estimate, "Judgement alone": curve, "Data alone": result.data_only} | curves
         notes = [(note.text, "warn") for note in (result.problem, result.tension) if note] + notes
         if result.estimate and not result.tension and len(result.group.recorded):
-            notes.insert(0, (f"The data ({result.group.label}) show no tension with these answers.", "good"))
+            notes.insert(0, ("The data show no tension with these answers.", "good"))
     if drawn := {label: each for label, each in curves.items() if each}:
         dashed = [label for label in drawn if label.startswith("Best")]
         components.plot(

@@ -7,7 +7,7 @@ from epistudio.charts.intervals import movement_chart
 from epistudio.study import Requirement
 from epistudio.ui import components, widgets
 from epistudio.ui.desk import desk
-from epistudio.verdict import verdict
+from epistudio.verdict import headline, verdict
 
 TONES = {"Met": "good", "Not met": "bad", "Not enough evidence": "open"}
 
@@ -73,8 +73,9 @@ if not study.requirement:
 if problems := analysis.problems:
     widgets.stop(problems[0].text, "estimate", "Go to the statements")
 
-found = widgets.in_background("Weighing the evidence…", verdict, study)
-widgets.say(found.sentence, f"lead {TONES[found.answer.outcome]}")
+first = widgets.in_background("Weighing the evidence…", headline, study)
+widgets.say(first.sentence, f"lead {TONES[first.answer.outcome]}")
+found = widgets.in_background("Dropping each statement in turn, to see what this rests on…", verdict, study)
 widgets.say(f"{found.basis} {found.consensus} {found.trials}")
 for tension in analysis.tensions:
     widgets.say(tension.text, "warn")

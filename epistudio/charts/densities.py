@@ -15,7 +15,7 @@ from ..methods.empirical import empirical_cdf
 from ..study import Study
 from ..verdict import bands
 from .axes import Array, Axes, Quantity, shown_values, spans_decades
-from .description import INK, Chart, Panel, Series, colors
+from .description import INK, Chart, Panel, Series, colors, told_apart
 from .marks import marks, upright
 
 MOST_PANELS = 16
@@ -42,6 +42,7 @@ class View:
     log: bool | None = None
     groups: tuple[str, ...] = ()
     kde: bool = True
+    banded: bool = False
     requirement: bool = False
     bands: Mapping[str, tuple[Array, Array]] = field(default_factory=dict)
     earlier: Mapping[str, Analysis] = field(default_factory=dict)
@@ -57,6 +58,8 @@ def axes_for(analysis: Analysis, view: View) -> Axes:
     densities = [density for each in results if (density := each.estimate or each.data_only)]
     log = spans_decades(samples) if view.log is None else view.log
     axes = Axes.around(densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else [])
+    if view.banded and view.quantity == "pdf":
+        return replace(axes, top=1.6 * axes.top)
     if len(results) > MOST_COMPARED or view.quantity != "pdf":
         return axes
     # Leave room for the data-only curves too, unless that would squash the estimates.
@@ -73,14 +76,16 @@ def band_curves(study: Study, groups: tuple[str, ...], axes: Axes) -> dict[str, 
 def density_chart(analysis: Analysis, view: View | None = None, axes: Axes | None = None) -> Chart:
     view = view or View()
     axes, results = axes or axes_for(analysis, view), view.results(analysis)
-    color = dict(zip(analysis.results, colors(len(analysis.results)), strict=True))
+    every = analysis.results if len(results) > 1 else results
+    color = dict(zip(every, colors(len(every)), strict=True))
+    label = dict(zip(results, told_apart([each.group.label for each in results]), strict=True))
     plots = [[each] for each in results] if view.side_by_side else [results]
     panels, keys = [], {}
     for shown in plots:
         series = []
         for row, result in enumerate(shown):
             for key, style, x, y in _curves(result, view, axes, axes.rug(row, len(shown)), len(shown) <= MOST_COMPARED):
-                name = f"{result.group.label}: {key}" if len(analysis.results) > 1 else key
+                name = f"{label[result]}: {key}" if len(analysis.results) > 1 else key
                 low, high = y if style == "90% band" else (y, None)
                 series.append(Series(name, x, low, color[result], y_high=high, legend=False, **STYLES[style]))
                 keys[key] = Series(key, [], [], color[result] if len(results) == 1 else INK, y_high=[], **STYLES[style])
@@ -89,9 +94,9 @@ def density_chart(analysis: Analysis, view: View | None = None, axes: Axes | Non
             series.append(replace(mark, legend=False))
         if view.requirement and analysis.study.requirement:
             series.append(upright(axes, analysis.study.requirement.limit, "requirement", "#c1272d", "dash"))
-        panels.append(Panel(shown[0].group.label if len(plots) > 1 else "", series))
+        panels.append(Panel(label[shown[0]] if len(plots) > 1 else "", series))
     named = results[:: -(-len(results) // MOST_NAMED)] if len(plots) == 1 < len(results) else []
-    legend = [Series(each.group.label, [], [], color[each], width=5) for each in named]
+    legend = [Series(label[each], [], [], color[each], width=5) for each in named]
     legend += sorted(keys.values(), key=lambda each: each.name != "Epi-spline")
     panels[0] = Panel(panels[0].title, [*panels[0].series, *legend])
     return axes.chart(panels, analysis.study.axis_title, len(plots[0]))

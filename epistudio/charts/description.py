@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from os.path import commonprefix
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -26,6 +27,16 @@ def colors(count: int) -> list[str]:
 def shorten(name: str, longest: int = LONGEST_NAME) -> str:
     """Cut from the middle, since long names most often differ at their ends."""
     return name if len(name) <= longest else f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    """Names too long for a legend lose the words that they all start and end with."""
+    if len(names) < 2 or max(map(len, names)) <= LONGEST_NAME - 14:
+        return list(names)
+    words = [name.split(" ") for name in names]
+    start = max(len(commonprefix(words)) - 2, 0)
+    end = len(commonprefix([each[: start + 2 : -1] for each in words]))
+    return ["…" * bool(start) + " ".join(each[start : len(each) - end]) + "…" * bool(end) for each in words]
 
 
 @dataclass(frozen=True)

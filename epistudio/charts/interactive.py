@@ -41,6 +41,7 @@ def _trace(series: Series, axis: str) -> dict[str, Any]:
         "mode": _MODES[series.kind],
         "line": {"color": series.color, "width": series.width, "dash": series.dash},
         "opacity": series.opacity,
+        "cliponaxis": not (series.label and series.kind == "bracket"),
         "showlegend": series.legend,
         "hoverinfo": "x+name" if series.kind in _SYMBOLS else "x+y+name",
         "xaxis": f"x{axis}",
@@ -87,7 +88,7 @@ def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
         (row, column), axis = divmod(index, columns), str(index + 1) if index else ""
         lowest = index + columns >= len(chart.panels)
         across = [(column + 0.03 * (column > 0)) / columns, (column + 0.97 + 0.03 * (columns == 1)) / columns]
-        up = [1 - (row + 1) / rows, 1 - (row + 0.14 * bool(panel.title)) / rows]
+        up = [1 - (row + 1) / rows, 1 - (row + (0.06 + 0.05 * rows) * bool(panel.title)) / rows]
         common = {"gridcolor": GRID, "zeroline": False, "exponentformat": "power", "minexponent": 5}
         layout[f"xaxis{axis}"] = common | {
             "domain": across, "anchor": f"y{axis}", "range": x_range, "type": "log" if chart.log_x else "linear",

@@ -39,7 +39,7 @@ def marks(axes: Axes, stated: Sequence[tuple[ec.Statement, str, ec.Distribution]
         # Brackets share the lanes along the top of the plot. Where all are taken, one goes without its label.
         lane = next((lane for lane, others in enumerate(taken) if all(end < a or b < start for a, b in others)), None)
         taken[lane or 0] += [(start, end)] * (lane is not None)
-        y = np.full(len(x), axes.top * (0.97 - 0.05 * (LANES if lane is None else lane)))
+        y = np.full(len(x), axes.top * (0.95 - 0.055 * (LANES if lane is None else lane)))
         text = "" if lane is None else label
         drawn.append(
             Series(

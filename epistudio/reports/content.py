@@ -127,7 +127,7 @@ def bottom_line(study: Study) -> Section:
         basis = opinion if binding else "No statement shapes this estimate: it rests on the data alone."
         return Section(study.title, [_overview(analysis), basis], density_chart(analysis))
     found = verdict(study)
-    axes = axes_for(analysis, view := View(groups=(found.group,), requirement=True))
+    axes = axes_for(analysis, view := View(groups=(found.group,), requirement=True, banded=True))
     chart = density_chart(analysis, replace(view, bands=band_curves(study, view.groups, axes)), axes)
     return Section(study.title, [found.sentence, f"{found.basis} {found.consensus}".strip()], chart)
 

@@ -20,13 +20,12 @@ from .native import add_chart
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6  # inches
 INNER, TOP, BOTTOM = WIDTH - 2 * MARGIN, 1.3, 6.8
-TABLE_POINTS = 12
 NAVY, GREY, RED, PALE = (RGBColor.from_string(each) for each in ("14304F", "555C66", "B3261E", "F0F3F7"))
 
 
 def _height(text: str, points: float, width: float = INNER) -> float:
     """A safe guess, in inches, since nothing here can measure type."""
-    return max(len(wrap(text, max(int((width - 0.2) * 72 / (0.56 * points)), 1))), 1) * points * 1.22 / 72 + 0.11
+    return max(len(wrap(text, max(int((width - 0.2) * 72 / (0.6 * points)), 1))), 1) * points * 1.22 / 72 + 0.11
 
 
 def _write(
@@ -53,7 +52,7 @@ def _slide(deck: Any, briefing: Briefing, title: str, text: Sequence[str], room:
     _write(
         heading.text_frame,
         [title],
-        next((size for size in (28, 22, 18) if _height(title, size) < 0.87), 15),
+        next((size for size in (28, 22, 18) if _height(title, size, 0.87 * INNER) < 0.87), 15),
         NAVY,
         True,
     )
@@ -75,11 +74,11 @@ def _slide(deck: Any, briefing: Briefing, title: str, text: Sequence[str], room:
     return slide, TOP + height + 0.05
 
 
-def _pages(grid: Grid, room: float) -> Iterator[tuple[list[float], list[list[str]], list[float]]]:
+def _pages(grid: Grid, room: float, points: int) -> Iterator[tuple[list[float], list[list[str]], list[float]]]:
     """Column widths, rows and row heights for each slide that the table takes."""
     rows = [[shorten(cell, 500) for cell in row] for row in (grid.header, *grid.rows)]
-    widths = [INNER * share for share in grid.shares]
-    heights = [max(_height(cell, TABLE_POINTS, width) for cell, width in zip(row, widths, strict=True)) for row in rows]
+    widths = [INNER * share for share in grid.shares(INNER * 72 / (0.66 * points))]
+    heights = [max(_height(cell, points, width) for cell, width in zip(row, widths, strict=True)) for row in rows]
     page = [0]
     for index in range(1, len(rows) + 1):
         if index == len(rows) or (len(page) > 1 and sum(heights[each] for each in [*page, index]) > room):
@@ -88,7 +87,7 @@ def _pages(grid: Grid, room: float) -> Iterator[tuple[list[float], list[list[str
         page.append(index)
 
 
-def _table(slide: Any, top: float, widths: list[float], rows: list[list[str]], heights: list[float]) -> None:
+def _table(slide: Any, top: float, points: int, widths: list[float], rows: list[list[str]], heights: list[float]) -> None:
     table = slide.shapes.add_table(
         len(rows), len(widths), Inches(MARGIN), Inches(top), Inches(INNER), Inches(sum(heights))
     ).table
@@ -103,26 +102,25 @@ def _table(slide: Any, top: float, widths: list[float], rows: list[list[str]], h
                 NAVY if not index else white if index % 2 else PALE,
                 MSO_ANCHOR.MIDDLE,
             )
-            _write(cell.text_frame, [text or " "], TABLE_POINTS, NAVY if index else white, not index)
+            _write(cell.text_frame, [text or " "], points, NAVY if index else white, not index)
 
 
 def render(briefing: Briefing) -> bytes:
     deck = Presentation()
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
     properties = deck.core_properties
-    properties.title, properties.author, properties.last_modified_by, properties.comments = (
-        printable(briefing.title)[:250],
-        "",
-        "",
-        "",
-    )
+    properties.title = printable(briefing.title)[:250]
+    properties.author = properties.last_modified_by = properties.comments = ""
     for title, text, chart, table in briefing.sections:
         slide, top = _slide(deck, briefing, title, text, 1.7 if chart or table else BOTTOM - TOP)
         if chart:
             add_chart(slide, chart, Inches(MARGIN), Inches(top), Inches(INNER), Inches(BOTTOM - top))
-        for index, page in enumerate(_pages(table, BOTTOM - top) if table else ()):
+        if not table:
+            continue
+        points = 16 if len(table.header) < 6 and len(list(_pages(table, BOTTOM - top, 16))) == 1 else 12
+        for index, page in enumerate(_pages(table, BOTTOM - top, points)):
             if index:
                 slide, top = _slide(deck, briefing, f"{title}, continued", [], 0)
-            _table(slide, top, *page)
+            _table(slide, top, points, *page)
     deck.save(buffer := BytesIO())
     return buffer.getvalue()

@@ -26,7 +26,7 @@ def _centred(paragraph: Any, text: str, color: str, bold: bool = False) -> None:
 
 def _table(document: Any, grid: Grid) -> None:
     table = document.add_table(0, len(grid.header), "Light List Accent 1")
-    table.autofit, widths = False, [Inches(WIDTH * share) for share in grid.shares]
+    table.autofit, widths = False, [Inches(WIDTH * share) for share in grid.shares(92)]
     for column, width in zip(table.columns, widths, strict=True):
         column.width = width
     for index, texts in enumerate([grid.header, *grid.rows]):
@@ -53,7 +53,7 @@ def render(briefing: Briefing) -> bytes:
             document.add_paragraph(printable(line)).paragraph_format.keep_with_next = bool(chart or table)
         if chart:
             document.add_picture(
-                BytesIO(image(chart, "png", (8.5, 4.0 if chart.y_title else 4.6))), width=Inches(WIDTH)
+                BytesIO(image(chart, "png", (9, 3.9 if chart.y_title else 4.8))), width=Inches(WIDTH)
             )
         if table:
             _table(document, table)

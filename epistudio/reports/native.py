@@ -25,7 +25,7 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from ..charts.description import Chart, Series, shorten
-from ..words import printable
+from ..words import printable, round_to
 
 _DASHES = {"solid": MSO_LINE.SOLID, "dash": MSO_LINE.DASH, "dot": MSO_LINE.SQUARE_DOT, "dashdot": MSO_LINE.DASH_DOT}
 _MARKERS = {"points": XL_MARKER_STYLE.CIRCLE, "rug": XL_MARKER_STYLE.TRIANGLE, "bracket": XL_MARKER_STYLE.DIAMOND}
@@ -62,10 +62,10 @@ def _xml(tag: str, inside: str = "", value: object = None) -> Any:
 
 
 def _style(drawn: Any, series: Series) -> None:
-    # Fading towards white stands in for opacity.
-    color = RGBColor(*(round(255 - series.opacity * (255 - each)) for each in bytes.fromhex(series.color[1:])))
-    line, drawn.smooth = drawn.format.line, False
+    color, line, drawn.smooth = RGBColor.from_string(series.color[1:]), drawn.format.line, False
     line.color.rgb, line.width, line.dash_style = color, Pt(0.8 * series.width), _DASHES[series.dash]
+    alpha = parse_xml(f'<a:alpha {nsdecls("a")} val="{round(100_000 * series.opacity)}"/>')
+    drawn._element.xpath("c:spPr/a:ln/a:solidFill/a:srgbClr")[0].append(alpha)
     if series.kind in ("points", "rug") or not series.width:
         line.fill.background()
     drawn.marker.style = _MARKERS.get(series.kind, XL_MARKER_STYLE.NONE)
@@ -84,31 +84,30 @@ def _style(drawn: Any, series: Series) -> None:
 def _axis(axis: Any, title: str, ends: tuple[float, float], percent: bool, log: bool = False) -> None:
     """PowerPoint counts its ticks from the axis's minimum, so that must be a round number."""
     if log:
-        low, high = 10.0 ** np.floor(np.log10(ends[0])), 10.0 ** np.ceil(np.log10(ends[1]))
+        low, high, digits = 10.0 ** np.floor(np.log10(ends[0])), 10.0 ** np.ceil(np.log10(ends[1])), "General"
         axis._element.scaling.insert(0, _xml("logBase", value=10))
     else:
-        ticks = MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(*ends)
-        low, high, axis.major_unit = (
-            round(ticks[0], 12) if title else ends[0],
-            ends[1],
-            float(f"{ticks[1] - ticks[0]:.3g}"),
-        )
+        first, second, *_ = MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(*ends)
+        axis.major_unit = step = float(f"{second - first:.3g}")
+        low, high = round_to(first, step) if title else ends[0], ends[1]
+        decimals = -int(np.floor(np.log10(step * (100 if percent else 1))))
+        digits = "#,##0" + ("." + "0" * decimals) * (decimals > 0) + "%" * percent
     axis.minimum_scale, axis.maximum_scale = float(low), float(high)
     axis.visible, axis.has_major_gridlines = bool(title), bool(title)
     axis.tick_label_position, axis.major_tick_mark = XL_TICK_LABEL_POSITION.LOW, XL_TICK_MARK.NONE
     axis.format.line.fill.background()
     if title:
         axis.major_gridlines.format.line.color.rgb = RGBColor(228, 231, 235)
-        axis.tick_labels.number_format = (
-            "0%;;0%" if percent else "General;;0" if title.startswith("Density") else "General"
-        )
+        # The rows of observations lie below zero, where a density or a share has no value to label.
+        axis.tick_labels.number_format = f"{digits};;0" if percent or title.startswith("Density") else digits
         axis.tick_labels.number_format_is_linked = False
         run = axis.axis_title.text_frame.paragraphs[0].add_run()
         run.text, run.font.size, run.font.bold = printable(shorten(title, 110)), Pt(13), False
 
 
 def add_chart(slide: Any, chart: Chart, *place: int) -> None:
-    lines, data = list(_lines(chart)), _Data()
+    # LibreOffice loses any series that comes before a longer one.
+    lines, data = sorted(_lines(chart), key=lambda series: -len(series.x)), _Data()
     for series in lines:
         added = data.add_series(printable(shorten(series.name)) or " ")
         # A series with no points is only a key in the legend; one point far below the plot keeps it there.

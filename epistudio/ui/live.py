@@ -20,8 +20,7 @@ from .widgets import bound, in_background, paragraph, remembered
 OPTIONS = {"side": "Side by side", "log": "Log axis", "band": "90% band"}
 
 
-def view_controls(analysis: Analysis) -> tuple[View, bool]:
-    """The view, and whether it asks for bands."""
+def view_controls(analysis: Analysis) -> View:
     samples, labels = (
         [each.group.recorded for each in analysis.results],
         {each.group.name: each.group.label for each in analysis.results},
@@ -65,7 +64,7 @@ def view_controls(analysis: Analysis) -> tuple[View, bool]:
                 placeholder="All",
             )
             st.page_link("pages/studies.py", label="Overlay a snapshot")
-    return View(quantity, "side" in options, "log" in options, tuple(groups), earlier=earlier), "band" in options  # type: ignore[arg-type]
+    return View(quantity, "side" in options, "log" in options, tuple(groups), banded="band" in options, earlier=earlier)  # type: ignore[arg-type]
 
 
 def _snapshots() -> dict[str, Analysis]:
@@ -109,14 +108,15 @@ def wait_for_bands(analysis: Analysis, view: View, axes: Axes) -> None:
 def results(analysis: Analysis, view: View, axes: Axes) -> None:
     memory = desk().memory
     preview = memory.get("preview")
+    # What stands under the plot takes its room from it, but never in the middle of a drag.
+    below = 26 * min(len(analysis.results), 5) + 100 * bool(analysis.problems) + 56 * bool(analysis.tensions)
     if preview and (entry := entry_for(analysis, preview["entry"])):
         analysis, view = (
             analyse(analysis.study.with_entry(with_value(entry, preview["name"], preview["value"]))),
             replace(view, bands={}),
         )
-    rows = min(len(analysis.results), 5)
     components.live_chart(
-        density_chart(analysis, view, axes), "estimate-chart", f"max(300px, 100vh - {222 + 26 * rows}px)",
+        density_chart(analysis, view, axes), "estimate-chart", f"max(300px, 100vh - {222 + below}px)",
         lambda event: memory.update(preview=event), turn=preview["turn"] if preview else 0,
     )  # fmt: skip
     shown = len(view.results(analysis))

@@ -24,12 +24,13 @@ PICTURES = {
     "increasing": ("Always rising", "M115 55V6C100 42 70 54 5 55"),
     "": ("Maybe several humps", "M5 55C22 55 20 10 33 10S46 45 58 45 72 20 84 20 95 55 115 55"),
 }
+FOCUS = "setTimeout(() => document.querySelector('.st-key-question input[type=number]')?.focus(), 200)"
 
 
 def update_expert(
-    expert: Expert, what: str, answer: Callable[[Study], Study] = lambda study: study, **fields: Any
+    expert: Expert, what: str, answer: Callable[[Study], Study] = lambda study: study, form: str = "refusal", **fields: Any
 ) -> None:
-    """A refused answer changes nothing, and leaves its reason for the page to show."""
+    """A refused answer changes nothing, and leaves its reason for the `form` to show."""
 
     def update(study: Study) -> Study:
         latest = next((each for each in study.experts if each.name == expert.name), expert)
@@ -38,7 +39,7 @@ def update_expert(
     try:
         desk().change(f"{expert.name}: {what}", update)
     except ec.InputError as error:
-        st.session_state.refusal = str(error)
+        st.session_state[form] = str(error)
 
 
 def _number(label: str, value: Any, key: str, **options: Any) -> None:
@@ -64,6 +65,8 @@ def ask(study: Study, expert: Expert, question: Question) -> None:
 
     say(question.text, "lead")
     say(question.hint, "quiet")
+    # Put the cursor in the answer, so that an interview can be typed straight through. The key makes it run anew.
+    st.html(f"<script>/* {key} */ {FOCUS}</script>", unsafe_allow_javascript=True)
     if question.kind == "shape":
         for column, (shape, (label, path)) in zip(st.columns(len(PICTURES)), PICTURES.items(), strict=True):
             column.image(
@@ -108,46 +111,41 @@ def ask(study: Study, expert: Expert, question: Question) -> None:
 
 
 def chance(expert: Expert) -> None:
+    form = interview.entry_id(expert, "chance")  # no expert may find another's answer in the boxes
+
     def answer(study: Study) -> Study:
         return interview.with_chance(
-            study, expert, *(st.session_state[f"chance-{name}"] for name in ("value", "least", "most", "why"))
+            study, expert, *(st.session_state[f"{form}-{name}"] for name in ("value", "least", "most", "why"))
         )
 
-    with st.form("chance", border=False):
+    with st.form(form, border=False):
         with st.container(horizontal=True):
-            _number("One trial exceeds", None, "chance-value")
-            _number("with a chance of, %", None, "chance-least", min_value=0.0, max_value=100.0)
+            _number("One trial exceeds", None, f"{form}-value")
+            _number("with a chance of, %", None, f"{form}-least", min_value=0.0, max_value=100.0)
             _number(
-                "Or, for a range, up to, %", None, "chance-most", min_value=0.0, max_value=100.0, placeholder="optional"
+                "Or, for a range, up to, %", None, f"{form}-most", min_value=0.0, max_value=100.0, placeholder="optional"
             )
-        st.text_input("Why do you think so? (optional)", key="chance-why")
-        st.form_submit_button("Add this chance", on_click=update_expert, args=(expert, "gave a chance", answer))
+        st.text_input("Why do you think so? (optional)", key=f"{form}-why")
+        st.form_submit_button("Add this chance", on_click=update_expert, args=(expert, "gave a chance", answer, "chance refusal"))
+    say(st.session_state.pop("chance refusal", ""), "bad")
 
 
 def roulette(expert: Expert, judged: ec.Estimate | None) -> None:
-    guess = tuple(float(f"{end:.3g}") for end in judged.interval(0.99)) if judged else (0.0, 100.0)
-    low, high = expert.chip_range or guess
+    low, high = expert.chip_range or (interview.bins_for(judged) if judged else (0.0, 100.0))
+
+    def use(study: Study) -> Study:
+        return interview.with_chips(study, next(each for each in study.experts if each.name == expert.name))
 
     def set_range(low: float | None, high: float | None) -> None:
         if low is None or high is None or low >= high:
-            st.session_state.refusal = "The bins must run from a lower value to a higher one."
+            st.session_state["chips refusal"] = "The bins must run from a lower value to a higher one."
         else:
             update_expert(expert, "set the bins", chip_range=(low, high))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bound(st.number_input, "Bins from", low, lambda new: set_range(new, high), width=130)
         bound(st.number_input, "Bins to", high, lambda new: set_range(low, new), width=130)
-        st.button(
-            "Use these chips",
-            on_click=update_expert,
-            args=(
-                expert,
-                "used the chips",
-                lambda study: interview.with_chips(
-                    study, next(each for each in study.experts if each.name == expert.name)
-                ),
-            ),
-        )
+        st.button("Use these chips", on_click=update_expert, args=(expert, "used the chips", use, "chips refusal"))
     edges = [number(edge, high - low) for edge in np.linspace(low, high, BINS + 1)]
     components.chips(
         f"chips-{interview.entry_id(expert, '')}", {"chips": list(expert.chips or [0] * BINS), "edges": edges},
@@ -157,3 +155,4 @@ def roulette(expert: Expert, judged: ec.Estimate | None) -> None:
         "Stack more chips where one trial is more likely to fall. They replace your earlier values and chances, but not the limits or the shape.",
         "quiet",
     )
+    say(st.session_state.pop("chips refusal", ""), "bad")

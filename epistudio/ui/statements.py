@@ -63,12 +63,12 @@ def panel(analysis: Analysis) -> None:
     added = [each for each in analysis.study.entries if each.id not in COMMON]
 
     def add(kind: str) -> None:
-        entry = Entry(kind=kind, values=KINDS[kind].starting(guide_for(analysis, None)))  # type: ignore[arg-type]
+        entry = Entry.of(kind, KINDS[kind].starting(guide_for(analysis, None)))
         edit(entry, lambda same: same)
         open_entry(entry.id)
 
     for entry in filter(None, common):
-        _entry(analysis, entry, True)
+        _entry(analysis, entry, entry.on or not added or entry.id == opened)
     with st.container(horizontal=True, key="more"):
         st.menu_button(
             "Add a statement", [kind for kind in KINDS if kind != "order"], format_func=lambda kind: KINDS[kind].title,
@@ -114,7 +114,7 @@ def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
                 _control(analysis, entry, control)
         if entry.kind == "earlier fit" and is_open:
             earlier.picker(analysis, entry, lambda **found: edit(entry, lambda each: each.with_values(**found)))
-        _messages(analysis, entry, kind.note(values) if is_open else attributed(entry))
+        _messages(analysis, entry, kind.note(values) if is_open else attributed(entry) * (entry.id not in COMMON))
 
 
 def _control(analysis: Analysis, entry: Entry, control: Number | Choice | Text) -> None:
@@ -186,32 +186,24 @@ def _details(analysis: Analysis, entry: Entry) -> None:
 
 
 def _messages(analysis: Analysis, entry: Entry, note: str) -> None:
-    """Each problem is spelled out beside the statement that its remedy changes, and flagged beside the others."""
-    scope = (
-        f"Only {analysis.result(entry.group).group.label if entry.group in (each.group.name for each in analysis.results) else entry.group}."
-        if entry.group
-        else ""
-    )
-    problem = next((each for each in analysis.problems if entry.id in each.entries), None)
-    mend = problem.mend if problem and problem.mend and problem.mend.id == entry.id else None
-    texts = [paragraph(f"{scope} {note}".strip(), "quiet")]
-    if problem:
-        texts.append(paragraph("This is part of a conflict." if problem.mend and not mend else problem.text, "bad"))
+    """A conflict is spelled out beside the statement that its fix changes, and flagged beside the others."""
+    labels = {each.group.name: each.group.label for each in analysis.results}
+    scope = f"Only {labels.get(entry.group, entry.group)}. " if entry.group else ""
+    texts = [paragraph(scope + note, "quiet")]
+    if problem := next((each for each in analysis.problems if entry.id in each.entries), None):
+        elsewhere = problem.mend and problem.mend.id != entry.id
+        texts.append(paragraph("Part of a conflict.", "marked") if elsewhere else paragraph(problem.text, "bad"))
     if any(entry.id in each.entries for each in analysis.tensions):
         texts.append(paragraph("The data disagree with this; see under the plot.", "warn"))
     if any(texts):
         st.html("".join(texts))
-    if mend:
+
+
+def offer_fix(analysis: Analysis) -> None:
+    if mend := next((each.mend for each in analysis.problems if each.mend), None):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.button(
-                "Apply the fix",
-                key=f"mend-{entry.id}",
-                type="primary",
-                size="small",
-                on_click=edit,
-                args=(entry, lambda _: mend),
-            )
-            st.html(paragraph(sentence(mend) if mend.on else "Switch this off"))
+            st.button("Apply the fix", type="primary", on_click=edit, args=(mend, lambda _: mend))
+            st.html(paragraph(f"{'Change it to' if mend.on else 'Switch off'}: {attributed(mend)}."))
 
 
 def _advanced(study: Study) -> None:

@@ -31,7 +31,7 @@ def visit(browser):
         return Tab(page, url)
 
     yield open_tab
-    failed = [page.url for context in contexts for page in context.pages if "Something went wrong" in page.content()]
+    failed = [page.url for context in contexts for page in context.pages if "Something went wrong" in page.inner_text("body")]
     for context in contexts:
         context.close()
     assert not strays

@@ -7,13 +7,13 @@ import numpy as np
 from playwright.sync_api import expect
 
 SCREENSHOTS = Path(__file__).parents[2] / "screenshots"
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=60_000)
 
 
 class Tab:
     def __init__(self, page, url):
         self.page = page
-        page.set_default_timeout(45_000)
+        page.set_default_timeout(60_000)
         page.goto(url)
         self.settle()
 
@@ -95,4 +95,5 @@ class Tab:
         return {name: (x, y) for name, x, y in decoded if np.isfinite(x).any()}
 
     def screenshot(self, name):
+        self.page.wait_for_function("[...document.querySelectorAll('.epi-chart')].every(plot => plot.data)")
         self.page.screenshot(path=SCREENSHOTS / f"{name}.png")

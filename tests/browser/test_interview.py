@@ -43,8 +43,8 @@ def test_two_experts_from_the_first_question_to_the_verdict(server, visit):
     # The second uses the keyboard.
     tab.type("New expert's name or role", "Engineer")
     tab.sees("Question 1 of 8")
-    tab.field("It cannot be below").focus()
     for keys in ("10", "30", "70"):
+        expect(tab.page.locator(".st-key-question input").first).to_be_focused()
         tab.page.keyboard.type(keys)
         tab.page.keyboard.press("Enter")
         tab.settle()
@@ -62,7 +62,7 @@ def test_two_experts_from_the_first_question_to_the_verdict(server, visit):
     tab.settle()
     expect(bins.nth(4)).to_have_attribute("aria-valuenow", "3")
     tab.click("Use these chips")
-    tab.sees("The 63.6364% point")
+    tab.sees("The 63.64% point")
     tab.screenshot("interview-chips")
 
     tab.go("Experts")

@@ -107,7 +107,7 @@ def test_a_conflict_gives_markovs_limit():
 
 
 def test_a_failure_to_converge_is_not_called_a_conflict(monkeypatch):
-    def give_up(self):
+    def give_up(*_):
         raise fitting.Unreachable
 
     monkeypatch.setattr(fitting.Problem, "solve", give_up)
