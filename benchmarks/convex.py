@@ -32,11 +32,15 @@ class ConvexProblem:
     def with_cvxpy(self) -> tuple[ec.SplineDensity, float]:
         """Minimise n·KL(baseline ‖ estimate) plus the penalty."""
         space, sample, basis = self._space, self._fitter.sample, self._space.basis
+        assert space.anchor is not None
         nodes, weights = quadrature(space.edges, 5)
         w, identity = cp.Variable(space.columns.shape[1]), np.eye(len(space.origin))
         coefficients, design = space.origin + space.columns @ w, basis.values(identity, nodes)
         mass = weights * np.exp(-design @ space.anchor)
-        log_area, slopes = cp.log_sum_exp(np.log(weights) - design @ coefficients), basis.slopes(identity) @ coefficients
+        log_area, slopes = (
+            cp.log_sum_exp(np.log(weights) - design @ coefficients),
+            basis.slopes(identity) @ coefficients,
+        )
         divergence = mass / mass.sum() @ design @ (coefficients - space.anchor) + log_area - np.log(mass.sum())
         constraints = [space.guards.matrix @ w >= space.guards.lower]
         for statement in self._fitter.statements:
@@ -45,10 +49,12 @@ class ConvexProblem:
             elif isinstance(statement, ec.Decreasing):
                 constraints.append(slopes >= 0)
             elif isinstance(statement, ec.NearReference):
-                x = np.linspace(*statement.reference.interval(1 - 1e-12), 20_001)
+                x = np.linspace(statement.reference.ppf(1e-12), statement.reference.isf(1e-12), 20_001)
                 share = statement.reference.pdf(x) / statement.reference.pdf(x).sum()
                 cross_entropy = share @ basis.values(identity, sample.frame.z(x)) @ coefficients + log_area
-                constraints.append(cross_entropy + np.log(sample.frame.scale) - statement.reference.entropy() <= statement.max_kl)
+                constraints.append(
+                    cross_entropy + np.log(sample.frame.scale) - statement.reference.entropy() <= statement.max_kl
+                )
         problem = cp.Problem(cp.Minimize(sample.size * divergence + space.ridge @ cp.square(w) / 2), constraints)
         value = problem.solve(solver=cp.CLARABEL)
         return self._density(coefficients.value), float(value)

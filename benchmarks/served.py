@@ -39,12 +39,18 @@ class Server:
         self.port, self.data, self.log = free_port(), folder / "data", folder / "server.log"
         self.url, self._folder = f"http://127.0.0.1:{self.port}/", folder
         self._command = command or [sys.executable, "-m", "epistudio"]
-        settings = {"STREAMLIT_SERVER_PORT": str(self.port), "STREAMLIT_SERVER_HEADLESS": "true", "PYTHONPATH": str(HOME)}
+        settings = {
+            "STREAMLIT_SERVER_PORT": str(self.port),
+            "STREAMLIT_SERVER_HEADLESS": "true",
+            "PYTHONPATH": str(HOME),
+        }
         self._environment = {**os.environ, **settings, "EPISTUDIO_DATA": str(self.data), **environment}
 
     def __enter__(self) -> Self:
         with self.log.open("a") as log:
-            self._child = subprocess.Popen(self._command, cwd=self._folder, env=self._environment, stdout=log, stderr=log)
+            self._child = subprocess.Popen(
+                self._command, cwd=self._folder, env=self._environment, stdout=log, stderr=log
+            )
         self.process = psutil.Process(self._child.pid)
         wait_for_port(self.port, self._child)
         return self

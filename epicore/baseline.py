@@ -52,7 +52,7 @@ def smooth(sample: Sample, smoothing: float, mesh: Mesh) -> Baseline:
     coefficients = _blend(fits, weight, basis, sample)
     # Between two near bounds a flat density fits best, and its mean need not be the sample's.
     if sample.mean is not None and (share := 1 - min(layout.nearness)):
-        coefficients = _match_mean(coefficients, basis, sample, share)
+        coefficients = _match_mean(coefficients, basis, sample, sample.mean, share)
     if sample.domain.mirror is not None:
         coefficients = (coefficients + coefficients[::-1]) / 2
     amplitude, length = np.exp(np.log([contest.amplitude, contest.length]) @ weight)
@@ -84,13 +84,13 @@ def _blend(fits: Array, weight: Array, basis: GradedBasis, sample: Sample) -> Ar
     return basis.from_slopes(slopes)
 
 
-def _match_mean(coefficients: Array, basis: GradedBasis, sample: Sample, share: float) -> Array:
+def _match_mean(coefficients: Array, basis: GradedBasis, sample: Sample, mean: float, share: float) -> Array:
     """Tilt the density this `share` of the way to the sample mean, leaving the slopes of its far tails alone."""
     tilt = np.tanh(basis.sites / max(-basis.knots[0], basis.knots[-1]) * 3)
     tilt[0], tilt[-1] = tilt[1], tilt[-2]
     nodes, weights = quadrature(with_tails(basis.knots, sample.domain, 30 / tail_floor(sample.extent)), 5)
     s, lean = basis.values(np.array([coefficients, tilt]).T, nodes).T
-    offset = nodes - sample.mean
+    offset = nodes - mean
     sides = weights * np.maximum([offset, -offset], 0)
     amount = 0.0
     for _ in range(50):

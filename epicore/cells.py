@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -48,9 +48,9 @@ def can_hold(statements: Sequence[Statement], data: Frame) -> bool:
 
 def _disjoint(first: Statement, second: Statement) -> bool:
     """Two ranges for one quantity that do not overlap. Cells would let two medians pass, with no mass between."""
-    if not (isinstance(first, Bounded | Unimodal) and isinstance(second, type(first))):
+    if not (isinstance(first, Bounded | Unimodal) and isinstance(second, Bounded | Unimodal)):
         return False
-    same = isinstance(first, Unimodal) or replace(first, lower=second.lower, upper=second.upper) == second  # type: ignore[type-var, union-attr]
+    same = first.same_quantity(second) if isinstance(first, Bounded) else isinstance(second, Unimodal)
     return same and max(first.bounds[0], second.bounds[0]) > min(first.bounds[1], second.bounds[1])
 
 
@@ -75,7 +75,9 @@ class _Cells:
     So each has a bracket, within which the condition is relaxed, and `search` narrows the brackets.
     """
 
-    def __init__(self, conditions: list[Condition], domain: Domain, frame: Frame, widest: float, narrowest: float):
+    def __init__(
+        self, conditions: list[Condition], domain: Domain, frame: Frame, widest: float, narrowest: float
+    ) -> None:
         edges = _edges(conditions, domain, frame, widest, narrowest)
         z, weights = nodes_between(edges[:-1], edges[1:], 3)
         width = np.diff(edges)
@@ -133,7 +135,7 @@ class _Cells:
         if self.largest_variance < np.inf:
             chord = self.mean_sum * mean - self.mean_product  # above the squared mean, inside its bracket
             constraints.append(second - chord <= self.largest_variance + self.slack)
-        self.problem = cp.Problem(cp.Minimize(self.slack), constraints)
+        self.problem: Any = cp.Problem(cp.Minimize(self.slack), constraints)
 
     def search(self) -> bool:
         steps = np.arange(self.rises.shape[0])

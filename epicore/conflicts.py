@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,9 +43,12 @@ def refuse_conflict(
     def swapped(within: Statements, old: Statement, new: Statement) -> Statements:
         return tuple(new if each is old else each for each in within)
 
+    def holds(old: Statement, new: Statement) -> bool:
+        return can_hold(swapped(clashing, old, new), frame)
+
     adjustable = (each for each in reversed(clashing) if isinstance(each, Bounded | NearReference))
     for old in adjustable:
-        limit = _limit(old, data_only, lambda new, old=old: can_hold(swapped(clashing, old, new), frame))  # type: ignore[misc]
+        limit = _limit(old, data_only, partial(holds, old))
         if limit:
             break
     else:

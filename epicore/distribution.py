@@ -61,8 +61,9 @@ class Distribution(ABC):
         return self._quantile(q, upper=True)
 
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Any:
-        legacy = isinstance(random_state, np.random.RandomState)
-        generator: Any = random_state if legacy else np.random.default_rng(random_state)  # type: ignore[arg-type]
+        generator = (
+            random_state if isinstance(random_state, np.random.RandomState) else np.random.default_rng(random_state)
+        )
         u = np.asarray(generator.random(size))
         if u.size < 4 * SLICES:
             return self.ppf(u)
@@ -102,7 +103,7 @@ class Distribution(ABC):
         """The range that holds this share of the mass, with equal tails."""
         share = np.asarray(confidence, dtype=float)
         if ((share < 0) | (share > 1)).any():
-            raise InputError(f"The interval's probability must be from 0 to 1, not {confidence}.")
+            raise InputError(f"The interval's probability must be from 0 to 1, not {share}.")
         return self.ppf((1 - share) / 2), self.isf((1 - share) / 2)
 
     def _on_support(self, function: Callable[[Array], Array], x: ArrayLike, below: float, above: float) -> Any:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import compress
-from numbers import Real
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import spaces
@@ -71,7 +71,7 @@ class Fitter:
         resolution: float | None = None,
     ) -> None:
         level = 1.0 if smoothing == "auto" else smoothing
-        if not isinstance(level, Real) or not (level == 0 or 1e-2 <= level <= 1e2):
+        if not isinstance(level, int | float | np.number) or not (level == 0 or 1e-2 <= level <= 1e2):
             raise InputError(f'Smoothing is "auto", 0, or a factor from 0.01 to 100, not {smoothing!r}.')
         self.observations = observations = Observations.of(data, resolution)
         self.smoothing, self.mesh = float(level), mesh or Mesh()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +12,7 @@ from scipy.special import expit
 
 from .errors import InputError
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 
 MOST_POINTS = 1024
 MOST_INTERVALS = 128

@@ -58,7 +58,7 @@ class Problem:
         self.rows = space.guards
         for owner, condition in enumerate(conditions):
             if rows := self._shape_rows(condition):
-                self.rows += rows
+                self.rows = self.rows.joined(rows)
                 self._row_owners += [owner] * len(rows.lower)
 
     def solve(self, thorough: bool = True) -> Answer:
@@ -91,7 +91,9 @@ class Problem:
         def attempt(peak: int, start: Array) -> float:
             if peak not in tried:
                 sign = np.where(np.arange(len(changes)) < peak, -1.0, 1.0)
-                tried[peak] = solve(self.program, self.rows + _at_least(changes * sign[:, None], self._margin), start)
+                tried[peak] = solve(
+                    self.program, self.rows.joined(_at_least(changes * sign[:, None], self._margin)), start
+                )
             return np.inf if (found := tried[peak]) is None else found.objective
 
         if self._sample.domain.mirror is not None:

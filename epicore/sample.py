@@ -75,7 +75,7 @@ class Sample:
         """How far the data reach. Where many are censored, the unseen values lie well past the last seen."""
         low, high = min(self.marks.min(), -1.0), max(self.marks.max(), 1.0)
         below, above = (self.count @ np.isinf(end) / self.size for end in (self.lower, self.upper))
-        return low / (1 - below) ** 1.5, high / (1 - above) ** 1.5
+        return float(low / (1 - below) ** 1.5), float(high / (1 - above) ** 1.5)
 
 
 def _widen_ties(tally: Tally, domain: Domain) -> tuple[Array, Array]:

@@ -88,7 +88,9 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     # They also keep most of their own steepness, unless the statements reach beyond the data.
     kept = 0 if effort else KEPT_STEEPNESS * (np.ptp(baseline.layout.extent) / np.ptp(layout.extent)) ** 3
     steepness = max(floor, kept * (rise / basis.steps[far]).min(initial=np.inf)) if far.any() else floor
-    guards = Rows((outward[:, None] * np.diff(columns, axis=0))[far], np.minimum(steepness * basis.steps[far] - rise, 0))
+    guards = Rows(
+        (outward[:, None] * np.diff(columns, axis=0))[far], np.minimum(steepness * basis.steps[far] - rise, 0)
+    )
 
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
     pieces = np.full(len(edges) - 1, (1 + effort) * np.ceil(20 / len(basis.knots)))

@@ -20,7 +20,7 @@ class Rows(NamedTuple):
     matrix: Array
     lower: Array
 
-    def __add__(self, other: Rows) -> Rows:  # type: ignore[override]
+    def joined(self, other: Rows) -> Rows:
         return Rows(np.concatenate([self.matrix, other.matrix]), np.concatenate([self.lower, other.lower]))
 
 
@@ -137,7 +137,9 @@ def solve(program: Program, rows: Rows, w: Array) -> Solution | None:
 class _Model:
     """The quadratic subproblem. Its first variables are the slacks, above and below each bound."""
 
-    def __init__(self, hessian: Array, gradient: Array, jacobian: Array, rows: Array, shortfall: Array, price: float):
+    def __init__(
+        self, hessian: Array, gradient: Array, jacobian: Array, rows: Array, shortfall: Array, price: float
+    ) -> None:
         self.hessian, self._count, slacks = hessian, len(jacobian), 2 * len(jacobian)
         self._hessian = np.eye(slacks + len(gradient)) * price
         self._hessian[slacks:, slacks:] = hessian

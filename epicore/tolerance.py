@@ -80,7 +80,8 @@ def tolerance_interval(
     if method == "distribution-free":
         if n < (needed := trials_needed(coverage=coverage, confidence=confidence, side=side)):
             raise InputError(
-                f"A distribution-free {'interval' if side == 'both' else 'bound'} needs {needed:,} trials, and there are {n:,}."
+                f"A distribution-free {'interval' if side == 'both' else 'bound'} needs {needed:,} trials, and there"
+                f" are {n:,}."
             )
         ends = 2 if side == "both" else 1
         depth = (

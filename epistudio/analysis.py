@@ -104,7 +104,10 @@ class Analysis:
     @property
     def remarks(self) -> list[str]:
         """What a reader should know though nothing failed."""
-        notes = [[result.group.odd_value, *_cut_references(result), _conjecture(result), result.kde] for result in self.results]
+        notes = [
+            [result.group.odd_value, *_cut_references(result), _conjecture(result), result.kde]
+            for result in self.results
+        ]
         texts = [[Note(text) for text in own if isinstance(text, str) and text] for own in notes]
         distinct = dict.fromkeys(note for own in texts for note in own)
         remarks = [self._named([note if note in own else None for own in texts])[0].text for note in distinct]
@@ -131,7 +134,10 @@ def _conjecture(result: Result) -> str:
         return ""
     if (beyond := result.estimate.sf(data.hull[1])) < 0.2:
         return ""
-    return f"{percent(beyond)} of the estimate lies beyond the longest trial, so its mean and upper percentiles are extrapolation."
+    return (
+        f"{percent(beyond)} of the estimate lies beyond the longest trial, so its mean and upper percentiles are"
+        " extrapolation."
+    )
 
 
 def _cut_references(result: Result) -> Iterator[str]:
@@ -144,9 +150,10 @@ def voices(study: Study) -> list[Voice]:
     """The experts who have said something and have a weight, or else the analyst. The latest change comes last."""
     entries = sorted((each for each in study.entries if each.on), key=lambda each: each.when)
     speaking = [each for each in study.experts if each.weight and any(entry.expert == each.name for entry in entries)]
+    weights: dict[str | None, float] = {each.name: each.weight for each in speaking}
     return [
         Voice(name, weight, tuple(each for each in entries if each.expert in (None, name)))
-        for name, weight in [(each.name, each.weight) for each in speaking] or [(None, 1.0)]
+        for name, weight in (weights or {None: 1.0}).items()
     ]
 
 
@@ -173,7 +180,7 @@ def analyse(study: Study) -> Analysis:
         _result(group, fits, weights, study.settings)
         for group, fits in zip(data.groups, zip(*fitted, strict=True), strict=True)
     )
-    return Analysis(study, data, results, weights, order and dict(order.values))
+    return Analysis(study, data, results, weights, dict(order.values) if order else None)
 
 
 def _ask(voice: Voice, group: Group) -> Fit:
@@ -202,7 +209,7 @@ def _solve(fit: Fit, group: Group, settings: Settings) -> Fit:
 def _refused(sources: dict[ec.Statement, Entry | None], error: ec.EpiError) -> Fit:
     entries = tuple(dict.fromkeys(entry.id for each in error.statements if (entry := sources.get(each))))
     mend = error.mend if isinstance(error, ec.ConflictError) else None
-    entry = mend and sources.get(mend.old)
+    entry = sources.get(mend.old) if mend else None
     return Fit(sources, problem=Note(str(error), entries, mended(entry, mend) if entry and mend else None))
 
 
@@ -263,5 +270,8 @@ def _tension(fit: Fit, group: Group, settings: Settings) -> Note | None:
     suspects = list({entry.id: entry for entry in fit.sources.values() if entry and fit.binding[entry.id]}.values())
     chief = min(suspects, key=strain_without) if 1 < len(suspects) <= 12 else next(reversed(suspects), None)
     what = f"“{sentence(chief)}”" if chief else "the statements"
-    text = f"The data {'strongly ' * (chance < 0.005)}disagree with {what}. If it were true, {frequency(chance)} samples would disagree this much. It is still honoured."
+    text = (
+        f"The data {'strongly ' * (chance < 0.005)}disagree with {what}. If it were true, {frequency(chance)} samples"
+        " would disagree this much. It is still honoured."
+    )
     return Note(text, (chief.id,) if chief else ())

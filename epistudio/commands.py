@@ -63,11 +63,16 @@ def _from_table(options: Namespace) -> Study:
         "upper": options.upper_column,
         "status": status,
     }
-    selection = Selection(
-        columns=tuple(map(table.find, columns)), order=options.order, filter_values=kept, change=options.change, censored_values=stopped,
-        decimal={"point": ".", "comma": ","}.get(options.decimal), resolution=options.resolution,
+    selection = Selection().but(
+        columns=tuple(map(table.find, columns)),
+        order=options.order,
+        filter_values=kept,
+        change=options.change,
+        censored_values=stopped,
+        decimal={"point": ".", "comma": ","}.get(options.decimal),
+        resolution=options.resolution,
         **{role: table.find(name) for role, name in named.items() if name},
-    )  # fmt: skip
+    )
     return Study(
         title=options.file.stem,
         quantity=selection.columns[0] if len(columns) == 1 else "value",
@@ -83,7 +88,7 @@ def _with_statements(study: Study, options: Namespace) -> Study:
         "order": options.means and {"means": options.means, "method": "progressive", "gap": 0.0},
     }
     for kind, values in stated.items():
-        study = study.with_entry(Entry(id=kind, kind=kind, values=values)) if values else study
+        study = study.with_entry(Entry.of(kind, values, id=kind)) if values else study
     return study
 
 
@@ -162,7 +167,9 @@ def export(options: Namespace) -> None:
         names = [each.group.name for each in analysis.results]
         if options.group not in names and (options.group or len(names) > 1):
             raise InputError(f"Choose a group with --group: {', '.join(names)}.")
-        line = simulation.polyline(analysis.result(options.group).estimate)  # type: ignore[arg-type]
+        estimate = analysis.result(options.group).estimate
+        assert estimate
+        line = simulation.polyline(estimate)
         print(
             next(form(line) for name, form in simulation.SIMULATORS.items() if name.lower().endswith(options.simulator))
         )
@@ -170,10 +177,7 @@ def export(options: Namespace) -> None:
     elif (extension := options.output.suffix[1:].lower()) == "py":
         _write(options.output, script.script(analysis).encode(), options.study)
     elif extension in simulation.FORMATS:
-        columns = (
-            simulation.tables(analysis) if options.variates is None else simulation.variates(analysis, options.variates)
-        )
-        _write(options.output, simulation.FORMATS[extension](columns), options.study)
+        _write(options.output, simulation.sheet(analysis.study, extension, options.variates), options.study)
     else:
         raise InputError("The output must end in .csv, .xlsx or .py.")
 

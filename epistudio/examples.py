@@ -13,7 +13,7 @@ from .study import Entry, Input, Requirement, Selection, Study, System
 
 
 def _said(kind: str, why: str, **values: Value) -> Entry:
-    return Entry(id=kind, kind=kind, values=values, who="Illustrative", why=why, when=datetime(2027, 1, 1, tzinfo=UTC))  # type: ignore[arg-type]
+    return Entry.of(kind, values, id=kind, who="Illustrative", why=why, when=datetime(2027, 1, 1, tzinfo=UTC))
 
 
 def _order(means: str, why: str) -> Entry:

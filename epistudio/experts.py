@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf, isfinite
 
 import epicore as ec
@@ -48,11 +47,7 @@ def overlap(ranges: Sequence[Range]) -> Range:
 
 def quantity_range(statements: Statements, like: ec.Bounded) -> Range:
     """The bounds that the statements put on the same quantity as `like`."""
-    return overlap([each.bounds for each in statements if isinstance(each, ec.Bounded) and _same_quantity(each, like)])
-
-
-def _same_quantity(one: ec.Bounded, other: ec.Bounded) -> bool:
-    return type(one) is type(other) and replace(one, lower=other.lower, upper=other.upper) == other  # type: ignore[type-var]
+    return overlap([each.bounds for each in statements if isinstance(each, ec.Bounded) and like.same_quantity(each)])
 
 
 def has_one_peak(statements: Statements) -> bool:
@@ -72,5 +67,5 @@ def loosest(sets: Sequence[Statements]) -> list[ec.Statement]:
     for each in sets[0]:
         if isinstance(each, ec.Bounded) and not isinstance(each, ec.Quantile):
             low, high = hull([quantity_range(own, each) for own in sets])
-            result += [replace(each, lower=low, upper=high)] if (low, high) != (-inf, inf) else []  # type: ignore[type-var]
+            result += [each.within(low, high)] if (low, high) != (-inf, inf) else []
     return list(dict.fromkeys(result))

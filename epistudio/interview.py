@@ -29,15 +29,60 @@ class Question(NamedTuple):
 
 
 QUESTIONS = (
-    Question("limits", "support", "For one trial, what is impossible?", "Give only limits that no trial could ever cross, such as a time below zero. Merely unlikely values come next."),
-    Question("low", "quantile", "For one trial, how low a value would surprise you?", "Possible, but only about 1 trial in 20 would come in lower.", 5),
-    Question("high", "quantile", "For one trial, how high a value would surprise you?", "Possible, but only about 1 trial in 20 would come in higher.", 95),
-    Question("shape", "shape", "If you piled up many single trials, what would the pile look like?", "Higher means more common. Low values are on the left."),
-    Question("median", "quantile", "What value is one trial as likely to fall below as above?", "The middle of the single trials, which need not be their average.", 50),
-    Question("lower-quartile", "quantile", "Below what value would 1 trial in 4 fall?", "This splits the lower half of single trials into two equally likely parts.", 25),
-    Question("upper-quartile", "quantile", "Above what value would 1 trial in 4 fall?", "This splits the upper half of single trials into two equally likely parts.", 75),
-    Question("average", "mean", "What would the average of very many trials be?", "This one is about the long-run average, not about one trial."),
-)  # fmt: skip
+    Question(
+        "limits",
+        "support",
+        "For one trial, what is impossible?",
+        "Give only limits that no trial could ever cross, such as a time below zero. Merely unlikely values come next.",
+    ),
+    Question(
+        "low",
+        "quantile",
+        "For one trial, how low a value would surprise you?",
+        "Possible, but only about 1 trial in 20 would come in lower.",
+        5,
+    ),
+    Question(
+        "high",
+        "quantile",
+        "For one trial, how high a value would surprise you?",
+        "Possible, but only about 1 trial in 20 would come in higher.",
+        95,
+    ),
+    Question(
+        "shape",
+        "shape",
+        "If you piled up many single trials, what would the pile look like?",
+        "Higher means more common. Low values are on the left.",
+    ),
+    Question(
+        "median",
+        "quantile",
+        "What value is one trial as likely to fall below as above?",
+        "The middle of the single trials, which need not be their average.",
+        50,
+    ),
+    Question(
+        "lower-quartile",
+        "quantile",
+        "Below what value would 1 trial in 4 fall?",
+        "This splits the lower half of single trials into two equally likely parts.",
+        25,
+    ),
+    Question(
+        "upper-quartile",
+        "quantile",
+        "Above what value would 1 trial in 4 fall?",
+        "This splits the upper half of single trials into two equally likely parts.",
+        75,
+    ),
+    Question(
+        "average",
+        "mean",
+        "What would the average of very many trials be?",
+        "This one is about the long-run average, not about one trial.",
+    ),
+)
 REVIEW = len(QUESTIONS)
 BINS = 10
 
@@ -58,10 +103,16 @@ def statements(study: Study, expert: Expert) -> tuple[ec.Statement, ...]:
 
 
 def _entry(expert: Expert, key: str, kind: str, why: str, **values: Value) -> Entry:
-    return Entry(
-        id=entry_id(expert, key), kind=kind, values=values, group=expert.group,  # type: ignore[arg-type]
-        expert=expert.name, who=expert.name, why=why, after_reveal=expert.revealed,
-    )  # fmt: skip
+    return Entry.of(
+        kind,
+        values,
+        id=entry_id(expert, key),
+        group=expert.group,
+        expert=expert.name,
+        who=expert.name,
+        why=why,
+        after_reveal=expert.revealed,
+    )
 
 
 def answered(study: Study, expert: Expert, question: Question, why: str = "", **values: Value) -> Study:
@@ -70,7 +121,9 @@ def answered(study: Study, expert: Expert, question: Question, why: str = "", **
         raise ec.InputError("Give an answer, or choose “Don't know”.")
     if question.kind in ("quantile", "mean"):
         given = sorted(value for value in values.values() if isinstance(value, float))
-        values = {"lower": given[0], "upper": given[-1]} | ({"percent": question.percent} if question.percent else {})
+        values = {"lower": given[0], "upper": given[-1]}
+    if question.percent:
+        values["percent"] = question.percent
     entry, old = _entry(expert, question.key, question.kind, why, **values), study.entry(entry_id(expert, question.key))
     if old and (old.values, old.why, old.on) == (entry.values, why, True):
         return study
@@ -136,8 +189,8 @@ def _checked(study: Study, expert: Expert) -> Study:
     for (p, lower, _), (q, _, upper) in combinations(sorted(quantiles(stated)), 2):
         if p < q and lower >= upper:
             raise ec.InputError(
-                f"These answers cross: {_name(p)} is {lower:.10g}, so {_name(q)} must be above that, but it is {upper:.10g}. "
-                "Change this answer, or go back and change the other."
+                f"These answers cross: {_name(p)} is {lower:.10g}, so {_name(q)} must be above that, but it is"
+                f" {upper:.10g}. Change this answer, or go back and change the other."
             )
     if isinstance(found := _judgement(stated), ec.EpiError) and found.statements:
         raise ec.InputError(str(found))
@@ -170,7 +223,10 @@ def judgement(study: Study, expert: Expert) -> ec.Estimate | str:
         return found
     if found.statements:
         return str(found)
-    return "There is no curve yet. It needs two values, such as a surprisingly low one and a surprisingly high one, or both hard limits."
+    return (
+        "There is no curve yet. It needs two values, such as a surprisingly low one and a surprisingly high one, or"
+        " both hard limits."
+    )
 
 
 def feedback(estimate: ec.Distribution, unit: str) -> list[str]:
@@ -180,8 +236,14 @@ def feedback(estimate: ec.Distribution, unit: str) -> list[str]:
     rare_low, low, start, end, high, rare_high = (f"{number(x, spread, 2)} {unit}".strip() for x in points)
     return [
         f"You expect about 1 trial in 3 between {start} and {end}.",
-        f"You expect about {frequency(0.1).replace(' in', ' trial in')} above {high}, and {frequency(0.02)} above {rare_high}.",
-        f"You expect about {frequency(0.1).replace(' in', ' trial in')} below {low}, and {frequency(0.02)} below {rare_low}.",
+        (
+            f"You expect about {frequency(0.1).replace(' in', ' trial in')} above {high}, and {frequency(0.02)} above"
+            f" {rare_high}."
+        ),
+        (
+            f"You expect about {frequency(0.1).replace(' in', ' trial in')} below {low}, and {frequency(0.02)} below"
+            f" {rare_low}."
+        ),
     ]
 
 

@@ -314,7 +314,9 @@ KINDS = {
         "Keeps the estimate within a KL limit of a fit from another group or study. The fit is copied in.",
         lambda v: [Number("kl", "KL limit", "kl")],
         lambda v: (
-            [ec.NearReference(_saved_fit(v["fit"]), v["kl"], f"the earlier fit of {v.get('name')}")] if v.get("fit") else []
+            [ec.NearReference(_saved_fit(v["fit"]), v["kl"], f"the earlier fit of {v.get('name')}")]
+            if v.get("fit")
+            else []
         ),
         lambda guide: {"fit": "", "name": "", "kl": 0.1},
         _kl_in_words,
@@ -328,9 +330,8 @@ def check_form(kind: str, values: Values) -> None:
     try:
         for control in KINDS[kind].form(values):
             value = values.get(control.name)
-            if isinstance(control, Choice):
-                control.options[value]  # type: ignore[index]
-            elif not isinstance(value, str if isinstance(control, Text) else float | None if control.optional else float):
+            expected = str if not isinstance(control, Number) else float | None if control.optional else float
+            if not isinstance(value, expected) or (isinstance(control, Choice) and value not in control.options):
                 raise KeyError(control.name)
     except KeyError as error:
         raise ValueError(f"a statement of kind “{kind}” cannot be read at {error}") from None

@@ -26,7 +26,9 @@ CREATE TABLE revisions (
     parent INTEGER, at TEXT NOT NULL, what TEXT NOT NULL, snapshot TEXT,
     json TEXT NOT NULL, cells TEXT NOT NULL REFERENCES tables
 );
-CREATE TABLE shares (study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE, user TEXT NOT NULL, UNIQUE (study, user));
+CREATE TABLE shares (
+    study TEXT NOT NULL REFERENCES studies ON DELETE CASCADE, user TEXT NOT NULL, UNIQUE (study, user)
+);
 CREATE INDEX revisions_by_study ON revisions (study, parent);
 CREATE INDEX revisions_by_table ON revisions (cells);
 CREATE INDEX studies_by_owner ON studies (owner);
@@ -153,7 +155,8 @@ class Store:
             return [Revision(*row) for row in database.execute(query, {"id": study_id})]
 
     def recent(self, user: str) -> list[Listed]:
-        query = """SELECT studies.id, json_extract(json, '$.title'), at, owner FROM studies JOIN revisions ON revisions.id = head
+        query = """SELECT studies.id, json_extract(json, '$.title'), at, owner
+            FROM studies JOIN revisions ON revisions.id = head
             WHERE owner = :user OR studies.id IN (SELECT study FROM shares WHERE user = :user) ORDER BY head DESC"""
         with self._open() as database:
             return [Listed(*row) for row in database.execute(query, {"user": user})]

@@ -28,9 +28,14 @@ class Grid(NamedTuple):
         """Each column's share of a line this long: room for its longest word, and the rest by how much it holds."""
         columns = list(zip(self.header, *self.rows, strict=True))
         least = [min(max(len(word) for cell in column for word in cell.split() or [""]), 14) + 3 for column in columns]
-        more = [max(min(max(map(len, column[1:]), default=0), 70) + 3 - own, 1) for column, own in zip(columns, least, strict=True)]
+        more = [
+            max(min(max(map(len, column[1:]), default=0), 70) + 3 - own, 1)
+            for column, own in zip(columns, least, strict=True)
+        ]
         spare = max(characters - sum(least), 0)
-        return [(own + spare * extra / sum(more)) / (sum(least) + spare) for own, extra in zip(least, more, strict=True)]
+        return [
+            (own + spare * extra / sum(more)) / (sum(least) + spare) for own, extra in zip(least, more, strict=True)
+        ]
 
     def html(self) -> str:
         def row(tag: str, cells: Sequence[str]) -> str:
@@ -64,7 +69,7 @@ def figures(result: Result) -> dict[str, Any]:
     }
 
 
-def range_text(lower: float | None, upper: float | None, spread: float | None = None) -> str:
+def range_text(lower: float | None, upper: float | None, *, spread: float | None = None) -> str:
     low, high = (
         None if end is None or not isfinite(end) else number(end, spread, 4) if spread else f"{end:.6g}"
         for end in (lower, upper)
@@ -87,7 +92,7 @@ def estimates(analysis: Analysis) -> Grid:
     rows = []
     for result, each in zip(analysis.results, found, strict=True):
         spread = max(min(spreads), (each["std"] or 0) / 20)
-        bound = range_text(*each["mean_bounds"], spread)
+        bound = range_text(*each["mean_bounds"], spread=spread)
         rows.append([
             result.group.label, f"{each['n']:,}", *(number(each[name], spread, 4) for name in ("sample_mean", "mean")),
             bound, "yes" if each["mean_binds"] else "–" if bound == "–" or each["error"] else "no",

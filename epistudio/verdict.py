@@ -242,7 +242,9 @@ def _relevant(analysis: Analysis, groups: list[str]) -> list[Entry]:
     """The entries that can move these groups. With ordered means, those of other groups can too."""
     heard = {entry.id for voice in voices(analysis.study) for entry in voice.entries}
     return [
-        each for each in analysis.study.entries if each.id in heard and (analysis.order or each.group in (None, *groups))
+        each
+        for each in analysis.study.entries
+        if each.id in heard and (analysis.order or each.group in (None, *groups))
     ]
 
 
@@ -260,4 +262,7 @@ def _trials(found: Answer, requirement: Requirement, n: int) -> str:
     if abs(share - bound) > 30 * abs(share - limit):
         return "The estimate is so close to the requirement that no practical number of trials would settle it."
     more = max(ceil(n * ((share - bound) / (share - limit)) ** 2) - n, 1)
-    return f"About {float(f'{more:.2g}'):,.0f} more like these would settle it as {'met' if heading_for_met else 'not met'}."
+    return (
+        f"About {float(f'{more:.2g}'):,.0f} more like these would settle it as"
+        f" {'met' if heading_for_met else 'not met'}."
+    )

@@ -1,5 +1,7 @@
 """Take the study away: as a briefing, or as input for a simulation."""
 
+from functools import partial
+
 import streamlit as st
 
 from epistudio import jobs
@@ -15,6 +17,15 @@ analysis = widgets.analysis()
 study = analysis.study
 if problems := analysis.problems:
     widgets.stop(problems[0].text, "estimate", "Go to the statements")
+
+
+def briefing(extension: str) -> bytes:
+    return jobs.submit(files.report, study, extension).result()
+
+
+def sheet(extension: str, variates: int | None) -> bytes:
+    return jobs.submit(simulation.sheet, study, extension, variates).result()
+
 
 left, right = st.columns(2, gap="large")
 with left:
@@ -35,11 +46,11 @@ with left:
             for extension, label in BRIEFINGS.items():
                 widgets.download(
                     label,
-                    lambda each=extension: jobs.submit(files.report, study, each).result(),
+                    partial(briefing, extension),
                     extension,
                     icon=":material/download:",
                     type="primary" if extension == "pptx" else "secondary",
-                )  # type: ignore[misc]
+                )
     st.page_link("pages/present.py", label="Present it here, one statement at a time", icon=":material/slideshow:")
     if not study.requirement:
         st.page_link(
@@ -63,22 +74,15 @@ with right:
     line = simulation.polyline(estimate)
     st.code(simulation.SIMULATORS[simulator](line), language=None, wrap_lines=True)
     widgets.say(
-        f"{len(line.x)} points. The CDF is within {line.error:.4f} of the estimate's, and the outer 0.05% of each tail is cut.",
+        f"{len(line.x)} points. The CDF is within {line.error:.4f} of the estimate's, and the outer 0.05% of each tail"
+        " is cut.",
         "quiet",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         most = min(simulation.MOST_VARIATES, 10 * simulation.MOST_VARIATES // len(analysis.results))
         count = st.number_input("Random variates for each group", 1, most, 10_000, 1000, width=220)
         for extension, label in SHEETS.items():
-            widgets.download(
-                f"Variates ({label})",
-                lambda each=extension: simulation.FORMATS[each](simulation.variates(analysis, count)),
-                extension,
-            )  # type: ignore[misc]
+            widgets.download(f"Variates ({label})", partial(sheet, extension, count), extension)
     with st.container(horizontal=True):
         for extension, label in SHEETS.items():
-            widgets.download(
-                f"Density, CDF and quantiles ({label})",
-                lambda each=extension: simulation.FORMATS[each](simulation.tables(analysis)),
-                extension,
-            )  # type: ignore[misc]
+            widgets.download(f"Density, CDF and quantiles ({label})", partial(sheet, extension, None), extension)

@@ -1,5 +1,7 @@
 """Set the experts side by side, and choose how they are combined."""
 
+from functools import partial
+
 import streamlit as st
 
 import epicore as ec
@@ -20,6 +22,10 @@ analysis = widgets.analysis()
 study = analysis.study
 if not study.experts:
     widgets.stop("No expert has been interviewed yet.", "interview", "Start an interview")
+
+
+def weigh(expert: Expert, weight: float | None) -> None:
+    update_expert(expert, "weight changed", weight=weight or 0)
 
 
 def remove(expert: Expert) -> None:
@@ -44,14 +50,15 @@ with left:
             widgets.say(expert.name)
             widgets.bound(
                 st.number_input, f"Weight of expert {index + 1}", expert.weight,
-                lambda weight, expert=expert: update_expert(expert, "weight changed", weight=weight or 0),  # type: ignore[misc]
+                partial(weigh, expert),
                 min_value=0.0, step=0.5, width=120, label_visibility="collapsed",
             )  # fmt: skip
             st.button("Remove", key=f"remove-{index}", type="tertiary", on_click=remove, args=(expert,))
         if problem := analyse(alone(study, expert.name)).result(group).problem:
             widgets.say(problem.text, "bad")
     widgets.say(
-        "The numbers are weights, and 0 leaves an expert out. Statements made on the Estimate page apply to every expert.",
+        "The numbers are weights, and 0 leaves an expert out. Statements made on the Estimate page apply to every"
+        " expert.",
         "quiet",
     )
 

@@ -27,6 +27,7 @@ with right:
     widgets.say(normality, "warn" if doubtful else "quiet")
     widgets.table(table)
     widgets.say(
-        "Only the tolerance intervals and the epi-spline's claim the confidence. The others are the central range of one fitted density.",
+        "Only the tolerance intervals and the epi-spline's claim the confidence. The others are the central range of"
+        " one fitted density.",
         "quiet",
     )

@@ -29,19 +29,38 @@ def begin() -> None:
 
 tools = st.container(horizontal=True, vertical_alignment="bottom")
 picker = tools.container(horizontal=True) if experts else tools
-with tools, st.form("new", border=False, clear_on_submit=True, width=420), st.container(horizontal=True, vertical_alignment="bottom"):
+with (
+    tools,
+    st.form("new", border=False, clear_on_submit=True, width=420),
+    st.container(horizontal=True, vertical_alignment="bottom"),
+):
     st.text_input("New expert's name or role", key="new_expert", max_chars=80)
     st.form_submit_button("Start the interview", on_click=begin, type="secondary" if experts else "primary")
 if not experts:
     widgets.say(st.session_state.pop("refusal", ""), "bad")
-    widgets.say("Eight short questions, each of which may be answered with a range or passed. The data stay hidden until the end, so that they cannot sway the answers.")
+    widgets.say(
+        "Eight short questions, each of which may be answered with a range or passed. The data stay hidden until the"
+        " end, so that they cannot sway the answers."
+    )
     st.stop()
 
 expert = experts.get(study.interviewing or "", study.experts[-1])
 with picker:
-    widgets.choice("Expert", expert.name, {each: each for each in experts}, lambda name: desk().set(f"Turned to {name}", interviewing=name), width=220)
+    widgets.choice(
+        "Expert",
+        expert.name,
+        {each: each for each in experts},
+        lambda name: desk().set(f"Turned to {name}", interviewing=name),
+        width=220,
+    )
     if len(groups) > 1:
-        widgets.choice("About", expert.group, {**groups, None: "Every group"}, lambda group: update_expert(expert, "turned to another group", group=group, step=0, chips=()), width=180)
+        widgets.choice(
+            "About",
+            expert.group,
+            {**groups, None: "Every group"},
+            lambda group: update_expert(expert, "turned to another group", group=group, step=0, chips=()),
+            width=180,
+        )
 
 stated, judged = interview.statements(study, expert), interview.judgement(study, expert)
 curve = judged if isinstance(judged, ec.Estimate) else None
@@ -100,7 +119,10 @@ with right:
         curves[f"Best named family: {best.name}"] = best.distribution
         notes.append(
             (
-                f"The closest named family is the {best.name} ({best.description}). It misses a stated probability by up to {100 * best.worst:.1f} points.",
+                (
+                    f"The closest named family is the {best.name} ({best.description}). It misses a stated"
+                    f" probability by up to {100 * best.worst:.1f} points."
+                ),
                 "quiet",
             )
         )

@@ -1,5 +1,7 @@
 """Turn what is known of the system G into statements."""
 
+from functools import partial
+
 import streamlit as st
 
 import epicore as ec
@@ -39,12 +41,8 @@ def describe_input(index: int, each: Input) -> None:
     with st.container(horizontal=True):
         for place, (label, value) in enumerate(zip(FAMILIES[each.family].parameters, each.parameters, strict=False)):
             widgets.bound(
-                st.number_input,
-                label.capitalize(),
-                value,
-                lambda new, place=place: set_parameter(place, new),
-                f"parameter-{index}-{place}",
-            )  # type: ignore[misc]
+                st.number_input, label.capitalize(), value, partial(set_parameter, place), f"parameter-{index}-{place}"
+            )
 
 
 def derived_ids(study: Study, derivation: Derivation) -> list[str]:
@@ -67,7 +65,8 @@ left, right = st.columns([40, 60], gap="large")
 with left:
     st.subheader("What is known of the system")
     widgets.say(
-        "Each row of the data is one run of a system G that turns independent random inputs into the quantity. The Beam example shows how it works.",
+        "Each row of the data is one run of a system G that turns independent random inputs into the quantity. The Beam"
+        " example shows how it works.",
         "quiet",
     )
     group = widgets.group_picker(analysis)
@@ -119,12 +118,8 @@ with right:
         derived = list(map(sentence, derivation.entries))
         with st.container(gap=None):
             widgets.bound(
-                st.toggle,
-                derivation.title,
-                bool(in_use),
-                lambda on, each=derivation: use(each, on),
-                disabled=not (derived or in_use),
-            )  # type: ignore[misc]
+                st.toggle, derivation.title, bool(in_use), partial(use, derivation), disabled=not (derived or in_use)
+            )
             widgets.say(
                 derivation.needs
                 or "; ".join(derived[:3]) + f"; and {len(derived) - 3} more" * (len(derived) > 3) + ".",

@@ -5,11 +5,18 @@ from epistudio.data.reading import read
 from epistudio.examples import example
 from epistudio.study import Entry, Expert, Requirement, Selection, Study
 
-NASTY = ["=1+1", '<img src="http://127.0.0.1:9/x.png">', "![x](http://127.0.0.1:9/y.png) **b**", "'''\"\"\" \\ $x^$ {=A1}"]
+NASTY = [
+    "=1+1",
+    '<img src="http://127.0.0.1:9/x.png">',
+    "![x](http://127.0.0.1:9/y.png) **b**",
+    "'''\"\"\" \\ $x^$ {=A1}",
+]
 
 
 def study_of(text, column="y", group=None, **fields):
-    return Study(table=read(text.encode(), "trials.csv").table, selection=Selection(columns=(column,), group=group), **fields)
+    return Study(
+        table=read(text.encode(), "trials.csv").table, selection=Selection(columns=(column,), group=group), **fields
+    )
 
 
 def said(kind, group=None, **values):
@@ -18,12 +25,21 @@ def said(kind, group=None, **values):
 
 def nasty_study():
     quoted = ['"' + text.replace('"', '""') + '"' for text in NASTY]
-    rows = "".join(f"{name},{index + value}\n" for index, name in enumerate(quoted) for value in (1.1, 1.9, 2.4, 3.0, 4.2))
+    rows = "".join(
+        f"{name},{index + value}\n" for index, name in enumerate(quoted) for value in (1.1, 1.9, 2.4, 3.0, 4.2)
+    )
     entry = said("mean", lower=None, upper=4.5).but(who=NASTY[1], why=NASTY[2] + "\x0b")
     return study_of(
-        f"g,y\n{rows}", group="g", title=NASTY[3], quantity=NASTY[1], unit=NASTY[0], marking=NASTY[2], credit="</script>" + NASTY[1],
-        entries=(entry,), requirement=Requirement(limit=9),
-    )  # fmt: skip
+        f"g,y\n{rows}",
+        group="g",
+        title=NASTY[3],
+        quantity=NASTY[1],
+        unit=NASTY[0],
+        marking=NASTY[2],
+        credit="</script>" + NASTY[1],
+        entries=(entry,),
+        requirement=Requirement(limit=9),
+    )
 
 
 def interviewed(study, name, **answers):
@@ -31,7 +47,9 @@ def interviewed(study, name, **answers):
     expert = Expert(name=name)
     study = study.with_expert(expert)
     for question in (each for each in interview.QUESTIONS if each.key in answers):
-        lower, upper = answers[question.key] if isinstance(answers[question.key], tuple) else (answers[question.key], None)
+        lower, upper = (
+            answers[question.key] if isinstance(answers[question.key], tuple) else (answers[question.key], None)
+        )
         study = interview.answered(study, expert, question, lower=lower, upper=upper)
     return study
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..sample import Domain, Frame
 INF = np.inf
 
 
+@dataclass(frozen=True)
 class Statement:
     """A new kind overrides what applies to it, and `__str__` to say it in plain words."""
 

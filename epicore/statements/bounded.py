@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -45,6 +45,13 @@ class Bounded(Statement):
             raise InputError(f"Give a lower bound, an upper bound or both for {self.quantity}.")
         for bound in filter(np.isfinite, self.bounds):
             checked(bound, f"A bound on {self.quantity}", *self.possible)
+
+    def within(self, lower: float | None, upper: float | None) -> Self:
+        """The same quantity between other bounds."""
+        return replace(self, lower=lower, upper=upper)  # type: ignore[call-arg]
+
+    def same_quantity(self, other: Statement) -> bool:
+        return isinstance(other, type(self)) and self.within(other.lower, other.upper) == other
 
     def in_words(self, value: float) -> str:
         return f"{value:.6g}"

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 import epicore as ec
+from epicore.observations import Array
 
 from .description import Chart, Panel
 
-Array = NDArray[np.float64]
 Quantity = Literal["pdf", "cdf", "sf"]
 QUANTITIES: dict[Quantity, str] = {"pdf": "Density", "cdf": "CDF", "sf": "Exceedance"}
 POINTS = 140
@@ -70,7 +69,8 @@ class Axes:
             places = np.log(np.maximum(places[places > 0], floor))
         low, high = (places.min(), places.max()) if len(places) else (0, 1)
         margin = 0.05 * (high - low) or 1
-        axes = cls(*(np.exp if log else np.array)([low - margin, high + margin]).tolist(), 1.0, log, quantity)
+        low, high = np.exp([low - margin, high + margin]) if log else (low - margin, high + margin)
+        axes = cls(float(low), float(high), 1.0, log, quantity)
         if quantity != "pdf" or not densities:
             return axes
         # A density may rise without limit at a bound, so only its bulk sets the height.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -57,7 +58,9 @@ def axes_for(analysis: Analysis, view: View) -> Axes:
     samples = [each.group.recorded for each in results]
     densities = [density for each in results if (density := each.estimate or each.data_only)]
     log = spans_decades(samples) if view.log is None else view.log
-    axes = Axes.around(densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else [])
+    axes = Axes.around(
+        densities, samples, log, view.quantity, [requirement.limit] if requirement and view.requirement else []
+    )
     if view.banded and view.quantity == "pdf":
         return replace(axes, top=1.6 * axes.top)
     if len(results) > MOST_COMPARED or view.quantity != "pdf":
@@ -129,16 +132,18 @@ def _curves(result: Result, view: View, axes: Axes, rug: float, compared: bool) 
 
 def _statements(shown: Sequence[Result], color: Mapping[Result, str], axes: Axes) -> list[Series]:
     """A statement about every group shown is grey. A bound that only keeps the order is drawn where it binds."""
-    holders: dict[ec.Statement, list[Result]] = {}
+    stated: dict[ec.Statement, tuple[ec.Statement, str, ec.Distribution]] = {}
+    holders = Counter(statement for result in shown for statement in result.statements)
     for result in shown:
         for statement in result.statements:
             entry = result.fits[0].sources[statement]
             if result.estimate and not (entry and entry.kind == "order" and not result.binds(entry.id)):
-                holders.setdefault(statement, []).append(result)
-    return marks(
-        axes,
-        [(each, color[own[0]] if len(own) < len(shown) else INK, own[0].estimate) for each, own in holders.items()],
-    )  # type: ignore[misc]
+                stated[statement] = (
+                    statement,
+                    color[result] if holders[statement] < len(shown) else INK,
+                    result.estimate,
+                )
+    return marks(axes, list(stated.values()))
 
 
 def comparison_chart(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import ceil
-from os.path import commonprefix
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -29,13 +29,18 @@ def shorten(name: str, longest: int = LONGEST_NAME) -> str:
     return name if len(name) <= longest else f"{name[: longest // 2]}…{name[1 - longest // 2 :]}"
 
 
+def _shared(lists: Sequence[list[str]]) -> int:
+    """How many words all the lists begin with."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
+
+
 def told_apart(names: Sequence[str]) -> list[str]:
     """Names too long for a legend lose the words that they all start and end with."""
     if len(names) < 2 or max(map(len, names)) <= LONGEST_NAME - 14:
         return list(names)
     words = [name.split(" ") for name in names]
-    start = max(len(commonprefix(words)) - 2, 0)
-    end = len(commonprefix([each[: start + 2 : -1] for each in words]))
+    start = max(_shared(words) - 2, 0)
+    end = _shared([each[: start + 2 : -1] for each in words])
     return ["…" * bool(start) + " ".join(each[start : len(each) - end]) + "…" * bool(end) for each in words]
 
 

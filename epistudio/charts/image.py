@@ -37,12 +37,13 @@ def _draw(axes: Axes, series: Series) -> Any:
             **style,
         )
     line = "none" if series.kind in ("points", "rug") else _DASHES[series.dash]
-    marker = {"marker": _MARKERS.get(series.kind), "markersize": 8 if series.kind == "rug" else 5}
+    marker: dict[str, Any] = {"marker": _MARKERS.get(series.kind), "markersize": 8 if series.kind == "rug" else 5}
     return axes.plot(series.x, series.y, linestyle=line, linewidth=0.75 * series.width, **marker, **style)[0]
 
 
 def image(chart: Chart, file_format: str, size: tuple[float, float] = (10, 5.6), caption: str = "") -> bytes:
-    figure, keys = Figure(size, dpi=160, layout="constrained"), {}
+    figure = Figure(size, dpi=160, layout="constrained")
+    keys: dict[Any, str] = {}
     for index, panel in enumerate(chart.panels):
         axes = figure.add_subplot(*chart.shape, index + 1, xscale="log" if chart.log_x else "linear")
         axes.set(xlim=chart.x_range, ylim=chart.y_range, title=printable(shorten(panel.title)))
@@ -58,8 +59,7 @@ def image(chart: Chart, file_format: str, size: tuple[float, float] = (10, 5.6),
     figure.supylabel(chart.y_title, fontsize=11)
     if keys:
         columns = max(int(size[0] * 12 / (max(map(len, keys.values())) + 9)), 1)
-        figure.legend(
-            list(keys), list(keys.values()), loc="outside upper center", ncols=columns, frameon=False, fontsize=9
-        )
+        place: Any = "outside upper center"
+        figure.legend(list(keys), list(keys.values()), loc=place, ncols=columns, frameon=False, fontsize=9)
     figure.savefig(buffer := BytesIO(), format=file_format)
     return buffer.getvalue()

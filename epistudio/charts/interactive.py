@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from html import escape
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from .description import Chart, Series, shorten
 
-PLOTLY_JS = Path(find_spec("plotly").origin).parent / "package_data" / "plotly.min.js"  # type: ignore[arg-type, union-attr]
+PLOTLY_JS = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 CONFIG = {
     "responsive": True,
     "displaylogo": False,
@@ -82,7 +82,9 @@ def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hoverlabel": {"namelength": -1},
-        "uirevision": f"{chart.x_title} {chart.y_title} {x_range} {len(chart.panels)}",  # a zoom lasts while the axes do
+        "uirevision": (  # a zoom lasts while the axes do
+            f"{chart.x_title} {chart.y_title} {x_range} {len(chart.panels)}"
+        ),
     }
     for index, panel in enumerate(chart.panels):
         (row, column), axis = divmod(index, columns), str(index + 1) if index else ""
@@ -91,16 +93,24 @@ def figure(chart: Chart, font_size: int = 13) -> dict[str, Any]:
         up = [1 - (row + 1) / rows, 1 - (row + (0.06 + 0.05 * rows) * bool(panel.title)) / rows]
         common = {"gridcolor": GRID, "zeroline": False, "exponentformat": "power", "minexponent": 5}
         layout[f"xaxis{axis}"] = common | {
-            "domain": across, "anchor": f"y{axis}", "range": x_range, "type": "log" if chart.log_x else "linear",
+            "domain": across,
+            "anchor": f"y{axis}",
+            "range": x_range,
+            "type": "log" if chart.log_x else "linear",
             "title": {"text": _text(shorten(chart.x_title, 100 // columns)) if row == rows - 1 else "", "standoff": 6},
-            "showticklabels": lowest, "tickformat": ".0%" * chart.percent_x,
+            "showticklabels": lowest,
+            "tickformat": ".0%" * chart.percent_x,
             **({"dtick": 1} if chart.log_x and x_range[1] - x_range[0] > 2.5 else {}),
-        }  # fmt: skip
+        }
         layout[f"yaxis{axis}"] = common | {
-            "domain": up, "anchor": f"x{axis}", "range": list(map(float, chart.y_range)), "visible": bool(chart.y_title),
+            "domain": up,
+            "anchor": f"x{axis}",
+            "range": list(map(float, chart.y_range)),
+            "visible": bool(chart.y_title),
             "title": {"text": _text(chart.y_title) if column == 0 and (rows < 3 or row == 1) else "", "standoff": 6},
-            "showticklabels": column == 0, "tickformat": ".0%" * chart.percent_y,
-        }  # fmt: skip
+            "showticklabels": column == 0,
+            "tickformat": ".0%" * chart.percent_y,
+        }
         data += [_trace(series, axis) for series in panel.series]
         if panel.title:
             place = {

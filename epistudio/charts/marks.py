@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf, isfinite
+from typing import Literal
 
 import numpy as np
 
@@ -19,14 +20,15 @@ LANES = 5
 
 
 def upright(axes: Axes, x: float, name: str, color: str = INK, dash: str = "solid") -> Series:
-    side = "left" if axes.share(x) > 0.75 else "right"
+    side: Literal["left", "right"] = "left" if axes.share(x) > 0.75 else "right"
     y = [0, 0.72 * axes.top if axes.quantity == "pdf" else 0.5]
-    return Series(name, [x, x], y, color, dash=dash, width=1.8, legend=False, label=name, label_side=side)  # type: ignore[arg-type]
+    return Series(name, [x, x], y, color, dash=dash, width=1.8, legend=False, label=name, label_side=side)
 
 
 def marks(axes: Axes, stated: Sequence[tuple[ec.Statement, str, ec.Distribution]]) -> list[Series]:
     """Each statement comes with its colour and an estimate that meets it."""
-    drawn, taken = [], [[] for _ in range(LANES)]  # type: ignore[var-annotated]
+    drawn: list[Series] = []
+    taken: list[list[tuple[float, float]]] = [[] for _ in range(LANES)]
     for statement, color, estimate in stated:
         drawn += [replace(each, color=color) for each in _pictures(axes, statement)]
         if not (bracket := _bracket(axes, statement, estimate)):

@@ -248,9 +248,13 @@ class _Sieve:
             members = np.split(kept, np.cumsum(np.bincount(codes[kept], minlength=len(names)))[:-1])
         return [
             _group(
-                name, f"{by} {name}" if by and is_number(name) else name,
-                (low := lower[rows]), low if upper is lower else upper[rows], self._table.rows[rows], selection.resolution,
+                name,
+                f"{by} {name}" if by and is_number(name) else name,
+                (low := lower[rows]),
+                low if upper is lower else upper[rows],
+                self._table.rows[rows],
+                selection.resolution,
             )
             for name, rows in zip(names, members, strict=True)
             if len(rows)
-        ]  # fmt: skip
+        ]

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from epicore import InputError
+from epicore.observations import Array
 
 from .table import Question, Table
 
 Decimal = Literal[".", ","]
-Array = NDArray[np.float64]
 
 
 def _digits(decimal: str, thousands: str) -> str:

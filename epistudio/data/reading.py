@@ -101,7 +101,8 @@ def _unpack(content: bytes, sheet: str | None) -> tuple[str, str, tuple[str, ...
     chosen, sheets = json.loads(names)
     if chosen is None:
         raise InputError(
-            f"There are no data in {f'a sheet named “{sheet}”' if sheet else 'any sheet'}. The sheets are: {', '.join(sheets)}."
+            f"There are no data in {f'a sheet named “{sheet}”' if sheet else 'any sheet'}. The sheets are:"
+            f" {', '.join(sheets)}."
         )
     return text, chosen, tuple(sheets)
 

@@ -29,7 +29,11 @@ def main(wanted: str) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names if wanted in (name, ""))
+    sheets = (
+        workbook.get_sheet_by_name(name, load_merged_cells=False)
+        for name in workbook.sheet_names
+        if wanted in (name, "")
+    )
     sheet = next((each for each in sheets if each.height), None)
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="") as output:
         print(json.dumps([sheet and sheet.name, workbook.sheet_names]), file=output)

@@ -7,18 +7,17 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 from scipy.signal import fftconvolve
 from scipy.special import ndtri
 
 import epicore as ec
+from epicore.observations import Array
 
 from ..charts.description import Chart, Panel, Series, colors
 from ..methods.sparse import EPI_SPLINE, METHODS, Asked, Entrant, Normal, epi_spline
 from ..summary import Grid
 
-Array = NDArray[np.float64]
 TRUTHS: dict[str, tuple[Any, list[ec.Statement]]] = {
     "normal": (stats.norm(), [ec.Unimodal()]),
     "right-triangular": (stats.triang(1), [ec.Support(0, 1), ec.Increasing()]),

@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 from scipy.ndimage import gaussian_filter1d
 
 import epicore as ec
+from epicore.observations import Array
 
 from ..charts.description import Chart, Panel, Series, colors
 from ..data.table import Table
@@ -21,13 +21,12 @@ from ..kinds import Value
 from ..study import Entry, Selection, Settings, Study
 from ..summary import Grid
 
-Array = NDArray[np.float64]
 ESTIMATORS = ("Default epi-spline", "Plain epi-spline", "Thesis's KDE")
 CHUNK = 20
 
 
 def _said(kind: str, **values: Value) -> Entry:
-    return Entry(id=kind, kind=kind, values=values, who="The true density")  # type: ignore[arg-type]
+    return Entry.of(kind, values, id=kind, who="The true density")
 
 
 POSITIVE, ONE_PEAK = _said("support", lower=0.0, upper=None), _said("shape", shape="unimodal")
@@ -72,7 +71,7 @@ class Case:
 
     @cached_property
     def scored_at(self) -> tuple[Array, Array]:
-        x = np.linspace(*self.truth.ppf([0.05, 0.99]), 200)
+        x = np.linspace(self.truth.ppf(0.05), self.truth.ppf(0.99), 200)
         return x, self.truth.pdf(x)
 
     def mse(self, density: ec.Distribution) -> float:
@@ -230,12 +229,15 @@ def table(results: dict[Row, Array]) -> Grid:
     lines = []
     for row, found in results.items():
         ratios = [ratio(found, index) if np.isfinite(found[:, index]).any() else (np.nan, np.nan) for index in (0, 1)]
-        for name, value in [(name, value) for name, each, value in PUBLISHED if each[:3] == row[:3]] or [("–", None)]:
-            beaten = (
-                "–"
-                if value is None
-                else f"{value:.2f}{'' if name in REPLICATED else ' (one sample)'}: {'beaten' if ratios[0][0] < value else 'missed'}"
+        published = {
+            name: (
+                f"{value:.2f}{' (one sample)' * (name not in REPLICATED)}:"
+                f" {'beaten' if ratios[0][0] < value else 'missed'}"
             )
+            for name, each, value in PUBLISHED
+            if each[:3] == row[:3]
+        }
+        for name, beaten in (published or {"–": "–"}).items():
             cells = [*map(mean, found.T), *(f"{each:.2f} ± {error:.2f}" for each, error in ratios)]
             lines.append([name, f"{CASES[row.case].title}, {row.step}", str(row.n), *cells, beaten])
     lines.sort(key=lambda cells: (cells[0] == "–", len(cells[0]), cells[0]))

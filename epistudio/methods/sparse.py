@@ -7,15 +7,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 from scipy.interpolate import CubicSpline
 from scipy.optimize import brentq, minimize
 from scipy.special import ndtr, ndtri
 
 import epicore as ec
+from epicore.observations import Array
 
-Array = NDArray[np.float64]
 NODES = 7  # the slides leave Sankararaman and Mahadevan's Q open; more nodes than this spike at two values
 EPI_SPLINE = "Epi-spline"
 

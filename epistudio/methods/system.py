@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import epicore as ec
+from epicore.observations import Array
 
 from ..data.groups import Group, select
 from ..kinds import Value
 from ..study import Entry, Study, System
 from .families import frozen
 
-Array = NDArray[np.float64]
 WHO = "Derived from G"
 MOST_POINTS = 12  # more pinned points add solver time and nothing else
 MOST_PLANES = 200
@@ -89,18 +89,34 @@ def derivations(runs: Runs, system: System) -> list[Derivation]:
     one_to_one, gradients = "one input, and G always rising or always falling", "a gradient for each input"
     sampled = _sampled_minorant(runs, system) if planes else np.empty(0)
     table = [
-        ("Density from the gradient", ordered and runs.slopes is not None, f"{one_to_one}, with its gradient", _densities(runs, system)),
+        (
+            "Density from the gradient",
+            ordered and runs.slopes is not None,
+            f"{one_to_one}, with its gradient",
+            _densities(runs, system),
+        ),
         ("Exact percentiles at the runs", ordered, one_to_one, _percentiles(runs)),
-        ("Jensen's bound on the mean", system.convex and (planes or system.at_mean is not None),
-         f"convex G, and G at the inputs' means or {gradients}", _jensen(runs, system)),
+        (
+            "Jensen's bound on the mean",
+            system.convex and (planes or system.at_mean is not None),
+            f"convex G, and G at the inputs' means or {gradients}",
+            _jensen(runs, system),
+        ),
         ("Cutting-plane bounds on moments", planes, f"convex G, and {gradients}", _moments(sampled)),
         ("Cutting-plane bounds on the CDF", planes, f"convex G, and {gradients}", _cdf_bounds(runs, sampled)),
-        ("Chebyshev's bound on the mean", ordered and system.non_negative, f"{one_to_one} and never negative", _chebyshev(runs)),
-    ]  # fmt: skip
+        (
+            "Chebyshev's bound on the mean",
+            ordered and system.non_negative,
+            f"{one_to_one} and never negative",
+            _chebyshev(runs),
+        ),
+    ]
     return [
-        Derivation(title, tuple(Entry(kind=kind, values=values, who=WHO, why=title) for kind, values in found))  # type: ignore[arg-type]
-        if possible
-        else Derivation(title, needs=f"Needs {needs}.")
+        (
+            Derivation(title, tuple(Entry.of(kind, values, who=WHO, why=title) for kind, values in found))
+            if possible
+            else Derivation(title, needs=f"Needs {needs}.")
+        )
         for title, possible, needs, found in table
     ]
 

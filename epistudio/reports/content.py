@@ -23,10 +23,10 @@ from ..words import count, number, percent
 
 MOST_STEP_CHARTS = 10
 METHOD = (
-    "Each density is an exponential epi-spline: the exponential of a smooth spline, fitted by penalised maximum "
-    "likelihood and then moved as little as it takes to meet every statement. Each statement was checked on the result. "
-    "Intervals come from refitting the data under random weights, with an allowance for what a small sample has not "
-    "seen. They take the statements as true, and the trials as independent."
+    "Each density is an exponential epi-spline: the exponential of a smooth spline, fitted by penalised maximum"
+    " likelihood and then moved as little as it takes to meet every statement. Each statement was checked on the"
+    " result. Intervals come from refitting the data under random weights, with an allowance for what a small sample"
+    " has not seen. They take the statements as true, and the trials as independent."
 )
 
 
@@ -80,19 +80,19 @@ def steps(study: Study) -> list[Step]:
 def _effect(before: Analysis, after: Analysis) -> tuple[str, bool]:
     """The largest change in any probability, and the mean of the group where it is."""
     pairs = [
-        (old.estimate, new)
+        (old.estimate, new.estimate, new.group.label)
         for old, new in zip(before.results, after.results, strict=True)
         if old.estimate and new.estimate
     ]
     if not pairs:
         return (after.problems[0].text, False) if after.problems else ("This gives the first curve.", True)
     p = np.linspace(0.01, 0.99, 50)
-    shifts = [float(np.abs(new.estimate.cdf(old.ppf(p)) - p).max()) for old, new in pairs]  # type: ignore[union-attr]
+    shifts = [float(np.abs(new.cdf(old.ppf(p)) - p).max()) for old, new, _ in pairs]
     if max(shifts) < 0.002:
         return "It changes nothing that shows.", False
-    old, new = pairs[int(np.argmax(shifts))]
-    where = f", most in {new.group.label}" * (len(after.results) > 1)
-    start, end = (number(each.mean(), old.std(), 4) for each in (old, new.estimate))  # type: ignore[union-attr]
+    old, new, label = pairs[int(np.argmax(shifts))]
+    where = f", most in {label}" * (len(after.results) > 1)
+    start, end = (number(each.mean(), old.std(), 4) for each in (old, new))
     mean = f"stays at {end}" if start == end else f"goes from {start} to {end}"
     return f"It moves probabilities by up to {percent(max(shifts))}{where}. The mean {mean}.", True
 
@@ -139,7 +139,10 @@ def _overview(analysis: Analysis) -> str:
     if len(estimates) > 1:
         return f"From {trials} in {len(estimates)} groups, the fitted means run from {lowest} to {highest}{unit}."
     start, end = (number(x, estimates[0].std(), 4) for x in estimates[0].interval(0.9))
-    return f"From {trials}, the fitted mean is {lowest}{unit}, and an estimated 90% of trials lie from {start} to {end}{unit}."
+    return (
+        f"From {trials}, the fitted mean is {lowest}{unit}, and an estimated 90% of trials lie from {start} to"
+        f" {end}{unit}."
+    )
 
 
 def expert_chart(study: Study, group: str) -> Chart | None:
@@ -180,13 +183,28 @@ def _sections(study: Study) -> Iterator[Section]:
         ]
         yield Section("Changes made to the data", table=Grid(["Row", "Column", "Change", "Reason"], rows))
     yield from _left_out(analysis)
-    smoothing = {0: "the thesis's plain estimator, with no smoothing", 1: "automatic"}.get(study.settings.smoothing)  # type: ignore[call-overload]
-    yield Section("Method and provenance", [
-        METHOD,
-        f"Smoothing: {smoothing or f'{study.settings.smoothing:g} times the automatic level'}. Rows: {analysis.data.counts}.",
-        " ".join(filter(None, ["The data are synthetic." * study.synthetic, study.credit, f"Source: {study.table.source or 'typed in'}."])),
-        f"SHA-256 of the data: {study.table.fingerprint}",
-    ])  # fmt: skip
+    smoothing = {0.0: "the thesis's plain estimator, with no smoothing", 1.0: "automatic"}.get(study.settings.smoothing)
+    yield Section(
+        "Method and provenance",
+        [
+            METHOD,
+            (
+                f"Smoothing: {smoothing or f'{study.settings.smoothing:g} times the automatic level'}. Rows:"
+                f" {analysis.data.counts}."
+            ),
+            " ".join(
+                filter(
+                    None,
+                    [
+                        "The data are synthetic." * study.synthetic,
+                        study.credit,
+                        f"Source: {study.table.source or 'typed in'}.",
+                    ],
+                )
+            ),
+            f"SHA-256 of the data: {study.table.fingerprint}",
+        ],
+    )
 
 
 def _evidence(study: Study, found: Verdict) -> Iterator[Section]:

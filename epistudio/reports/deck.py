@@ -87,7 +87,9 @@ def _pages(grid: Grid, room: float, points: int) -> Iterator[tuple[list[float], 
         page.append(index)
 
 
-def _table(slide: Any, top: float, points: int, widths: list[float], rows: list[list[str]], heights: list[float]) -> None:
+def _table(
+    slide: Any, top: float, points: int, widths: list[float], rows: list[list[str]], heights: list[float]
+) -> None:
     table = slide.shapes.add_table(
         len(rows), len(widths), Inches(MARGIN), Inches(top), Inches(INNER), Inches(sum(heights))
     ).table

@@ -52,9 +52,7 @@ def render(briefing: Briefing) -> bytes:
         for line in text:
             document.add_paragraph(printable(line)).paragraph_format.keep_with_next = bool(chart or table)
         if chart:
-            document.add_picture(
-                BytesIO(image(chart, "png", (9, 3.9 if chart.y_title else 4.8))), width=Inches(WIDTH)
-            )
+            document.add_picture(BytesIO(image(chart, "png", (9, 3.9 if chart.y_title else 4.8))), width=Inches(WIDTH))
         if table:
             _table(document, table)
     document.save(buffer := BytesIO())

@@ -18,8 +18,9 @@ from ..verdict import draws_for
 
 def _code(value: Any) -> str:
     if isinstance(value, ec.Statement | ec.Mesh):
-        given = [(each.name, getattr(value, each.name)) for each in fields(value) if each.init]  # type: ignore[arg-type]
-        return f"ec.{type(value).__name__}({', '.join(f'{name}={_code(each)}' for name, each in given if each is not None)})"
+        given = [(each.name, getattr(value, each.name)) for each in fields(value) if each.init]
+        arguments = ", ".join(f"{name}={_code(each)}" for name, each in given if each is not None)
+        return f"ec.{type(value).__name__}({arguments})"
     if isinstance(value, ec.SplineDensity):
         return f"ec.SplineDensity.from_text({value.to_text()!r})"
     if isinstance(value, ec.Observations):
@@ -53,9 +54,13 @@ def script(analysis: Analysis) -> str:
     def by_voice(function: str, extra: str = "") -> str:
         if order:
             return f"[ec.{function}_ordered(groups, each=each, {order}{extra}**options) for each in voices]"
-        return f"[[ec.{function}(data, soft, {extra}**options) for data, soft in zip(groups.values(), each)] for each in voices]"
+        return (
+            f"[[ec.{function}(data, soft, {extra}**options) for data, soft in zip(groups.values(), each)] for each in"
+            " voices]"
+        )
 
-    text = f'''"""Reproduces a study made with Epi-Spline Studio {__version__}{", on synthetic data" * study.synthetic}."""
+    origin = f"Epi-Spline Studio {__version__}" + ", on synthetic data" * study.synthetic
+    text = f'''"""Reproduces a study made with {origin}."""
 
 from math import inf
 

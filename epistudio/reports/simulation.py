@@ -12,7 +12,8 @@ import numpy as np
 
 import epicore as ec
 
-from ..analysis import Analysis
+from ..analysis import Analysis, analyse
+from ..study import Study
 
 TARGET_ERROR = 0.0015
 CUT_TAIL = 0.0005  # simulators need finite ends
@@ -39,10 +40,8 @@ def polyline(estimate: ec.Distribution) -> Polyline:
     places, shares = x[kept].round(decimals), np.array([0, *p[kept[1:-1]].round(5), 1])
     # Between two of the levels, the CDF can stray by at most their spacing.
     error = np.abs(np.interp(x, places, shares) - p).max() + levels[1] - levels[0]
-    return Polyline(
-        *([np.format_float_positional(each + 0.0, trim="-") for each in values] for values in (places, shares)),
-        float(error),
-    )  # type: ignore[call-arg, arg-type]
+    x_text, p_text = ([np.format_float_positional(each + 0.0, trim="-") for each in own] for own in (places, shares))
+    return Polyline(x_text, p_text, float(error))
 
 
 def _pairs(first: list[str], second: list[str]) -> str:
@@ -127,3 +126,9 @@ def as_xlsx(columns: Columns) -> bytes:
 
 
 FORMATS = {"csv": as_csv, "xlsx": as_xlsx}
+
+
+def sheet(study: Study, extension: str, count: int | None) -> bytes:
+    """`count` variates for each group, or with no count the tables."""
+    analysis = analyse(study)
+    return FORMATS[extension](tables(analysis) if count is None else variates(analysis, count))

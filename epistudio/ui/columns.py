@@ -180,7 +180,8 @@ def corrections(study: Study) -> None:
     for index, edit in enumerate(study.selection.edits):
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                f"Row {edit.row} {'is excluded' if edit.text is None else f'has “{edit.text}” in {edit.column}'}: {edit.reason}"
+                f"Row {edit.row} {'is excluded' if edit.text is None else f'has “{edit.text}” in {edit.column}'}:"
+                f" {edit.reason}"
             )
             undo = (f"Restored row {edit.row}", lambda edits, edit=edit: tuple(each for each in edits if each != edit))
             st.button("Restore", key=f"restore-{index}", type="tertiary", on_click=_change_edits, args=undo)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -56,12 +57,12 @@ def image_buttons(chart: Callable[[], Chart], key: str) -> None:
     for extension in IMAGES:
         download(
             extension.upper(),
-            lambda extension=extension: render(extension),
+            partial(render, extension),
             extension,
             key=f"{key}-{extension}",
             type="tertiary",
             icon=":material/download:",
-        )  # type: ignore[misc]
+        )
 
 
 def plot(chart: Chart, key: str, height: str = "420px", font_size: int = 13) -> None:

@@ -15,13 +15,13 @@ from .widgets import choice, remembered, say
 
 def picker(analysis: Analysis, entry: Entry, take: Callable[..., None]) -> None:
     current = desk()
-    source, remember = remembered("earlier study", None)
+    source, remember = remembered("earlier study", "")
     try:
         others = {each.id: each.title for each in store().recent(current.owner) if each.id != current.id}
         choice(
             "From the study",
-            source if source in others else None,
-            {None: "This study", **others},
+            source if source in others else "",
+            {"": "This study", **others},
             remember,
             f"{entry.id}-study",
         )

@@ -25,9 +25,11 @@ def show(page: Any) -> None:
     st.html(STYLE)
     if uses_sign_in() and not signed_in_user():
         say(
-            "Sign in to use Epi-Spline Studio."
-            if uses_oidc()
-            else "The proxy did not say who you are. Open the app through its sign-in address.",
+            (
+                "Sign in to use Epi-Spline Studio."
+                if uses_oidc()
+                else "The proxy did not say who you are. Open the app through its sign-in address."
+            ),
             "warn",
         )
         if uses_oidc():
@@ -61,10 +63,16 @@ def _bar(current: Desk) -> None:
         )
         st.caption("Examples", width="content")
         bound(
-            st.segmented_control, "Examples", current.example, lambda name: name and current.open_example(name),
-            options=list(EXAMPLE_NAMES), format_func=EXAMPLE_NAMES.get, label_visibility="collapsed", size="small",
+            st.segmented_control,
+            "Examples",
+            current.example,
+            lambda name: current.open_example(name or current.example or "hat"),
+            options=list(EXAMPLE_NAMES),
+            format_func=EXAMPLE_NAMES.get,
+            label_visibility="collapsed",
+            size="small",
             disabled=bool(current.trouble and current.id),
-        )  # fmt: skip
+        )
         st.page_link("pages/data.py", label="Your data", icon=":material/upload:")
         for label in ("Undo", "Redo"):
             target = None if current.trouble else getattr(current.head, label.lower(), None)
@@ -87,7 +95,8 @@ def _alerts(current: Desk) -> None:
     if current.trouble:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                f"Your changes are not saved: the data folder cannot be written ({current.trouble}). Download the study to keep them.",
+                f"Your changes are not saved: the data folder cannot be written ({current.trouble}). Download the study"
+                " to keep them.",
                 "bad",
             )
             download("Download the study", current.study.to_json, "json", type="primary", key="rescue")

@@ -8,7 +8,7 @@ import streamlit as st
 
 from .. import summary
 from ..analysis import Analysis, analyse
-from ..charts.axes import QUANTITIES, Axes, spans_decades
+from ..charts.axes import QUANTITIES, Axes, Quantity, spans_decades
 from ..charts.densities import MOST_COMPARED, MOST_PANELS, View, axes_for, band_curves, density_chart
 from ..jobs import submit
 from ..store import StoreError
@@ -25,7 +25,8 @@ def view_controls(analysis: Analysis) -> View:
         [each.group.recorded for each in analysis.results],
         {each.group.name: each.group.label for each in analysis.results},
     )
-    quantity, set_quantity = remembered("quantity", "pdf" if all(each.exact for each in samples) else "cdf")
+    first: Quantity = "pdf" if all(each.exact for each in samples) else "cdf"
+    quantity, set_quantity = remembered("quantity", first)
     options, set_options = remembered("options", ["log"] * spans_decades(samples))
     groups, set_groups = remembered("groups", list[str]())
     offered = [name for name in OPTIONS if name != "side" or len(labels) > 1]
@@ -64,7 +65,7 @@ def view_controls(analysis: Analysis) -> View:
                 placeholder="All",
             )
             st.page_link("pages/studies.py", label="Overlay a snapshot")
-    return View(quantity, "side" in options, "log" in options, tuple(groups), banded="band" in options, earlier=earlier)  # type: ignore[arg-type]
+    return View(quantity, "side" in options, "log" in options, tuple(groups), banded="band" in options, earlier=earlier)
 
 
 def _snapshots() -> dict[str, Analysis]:

@@ -26,7 +26,12 @@ def _load(content: bytes, name: str, *, again: bool = False, **how: Any) -> None
             return current.start(Study.from_json(content), f"Opened {name}")
         table, sheet, file["sheets"] = read(content, name, **how)
         file["how"], file["loaded"], column = how | {"sheet": sheet}, True, likely_values(table)
-        data = {"table": table, "selection": Selection(columns=(column,)), "credit": "", "synthetic": False}
+        data: dict[str, Any] = {
+            "table": table,
+            "selection": Selection(columns=(column,)),
+            "credit": "",
+            "synthetic": False,
+        }
         if not loaded and (st.session_state.get("keep") or (current.id and not len(current.study.table))):
             current.set(f"Loaded {name}", **data)
         elif loaded:
@@ -76,7 +81,9 @@ def _reading_options(file: dict[str, Any]) -> None:
         st.container(horizontal=True),
     ):
         if not file["sheets"]:
-            names = {None: "Automatic", **{name: name.capitalize() for name in SEPARATORS}, "none": "None: one column"}
+            names = (
+                {None: "Automatic"} | {name: name.capitalize() for name in SEPARATORS} | {"none": "None: one column"}
+            )
             choice("Separator", how.get("separator"), names, reread("separator"))
         bound(
             st.number_input,

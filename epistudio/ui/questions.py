@@ -28,7 +28,11 @@ FOCUS = "setTimeout(() => document.querySelector('.st-key-question input[type=nu
 
 
 def update_expert(
-    expert: Expert, what: str, answer: Callable[[Study], Study] = lambda study: study, form: str = "refusal", **fields: Any
+    expert: Expert,
+    what: str,
+    answer: Callable[[Study], Study] = lambda study: study,
+    form: str = "refusal",
+    **fields: Any,
 ) -> None:
     """A refused answer changes nothing, and leaves its reason for the `form` to show."""
 
@@ -70,7 +74,8 @@ def ask(study: Study, expert: Expert, question: Question) -> None:
     if question.kind == "shape":
         for column, (shape, (label, path)) in zip(st.columns(len(PICTURES)), PICTURES.items(), strict=True):
             column.image(
-                f'<svg viewBox="0 0 120 60"><path d="{path}" fill="#2277c833" stroke="#2277c8" stroke-width="2.5"/></svg>',
+                f'<svg viewBox="0 0 120 60"><path d="{path}" fill="#2277c833" stroke="#2277c8"'
+                ' stroke-width="2.5"/></svg>',
                 width="stretch",
             )
             chosen = bool(old and old["shape"] == shape)
@@ -123,10 +128,17 @@ def chance(expert: Expert) -> None:
             _number("One trial exceeds", None, f"{form}-value")
             _number("with a chance of, %", None, f"{form}-least", min_value=0.0, max_value=100.0)
             _number(
-                "Or, for a range, up to, %", None, f"{form}-most", min_value=0.0, max_value=100.0, placeholder="optional"
+                "Or, for a range, up to, %",
+                None,
+                f"{form}-most",
+                min_value=0.0,
+                max_value=100.0,
+                placeholder="optional",
             )
         st.text_input("Why do you think so? (optional)", key=f"{form}-why")
-        st.form_submit_button("Add this chance", on_click=update_expert, args=(expert, "gave a chance", answer, "chance refusal"))
+        st.form_submit_button(
+            "Add this chance", on_click=update_expert, args=(expert, "gave a chance", answer, "chance refusal")
+        )
     say(st.session_state.pop("chance refusal", ""), "bad")
 
 
@@ -152,7 +164,8 @@ def roulette(expert: Expert, judged: ec.Estimate | None) -> None:
         lambda chips: update_expert(expert, "placed chips", chips=chips, chip_range=(low, high)),
     )  # fmt: skip
     say(
-        "Stack more chips where one trial is more likely to fall. They replace your earlier values and chances, but not the limits or the shape.",
+        "Stack more chips where one trial is more likely to fall. They replace your earlier values and chances, but not"
+        " the limits or the shape.",
         "quiet",
     )
     say(st.session_state.pop("chips refusal", ""), "bad")

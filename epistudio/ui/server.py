@@ -56,7 +56,8 @@ def _on_error(error: Exception) -> bool:
     reference = secrets.token_hex(4)
     get_logger(__name__).error("Error %s", reference, exc_info=error)
     st.error(
-        f"Something went wrong. Your saved work is safe, and Undo may get you past it. Reference for the administrator: {reference}"
+        "Something went wrong. Your saved work is safe, and Undo may get you past it. Reference for the administrator:"
+        f" {reference}"
     )
     return True
 
@@ -65,7 +66,7 @@ def options() -> dict[str, Any]:
     """Keywords for `st.App`."""
     logging.setLogRecordFactory(_without_data)
     # Streamlit would ask an outside service for this machine's address whenever a foreign page tried to connect.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     script = Route(
         "/{base:path}plotly.min.js", lambda _: FileResponse(PLOTLY_JS, headers={"cache-control": "max-age=86400"})
     )

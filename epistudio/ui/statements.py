@@ -37,7 +37,7 @@ def entry_for(analysis: Analysis, entry_id: str) -> Entry | None:
     """A common statement is on the page before it is in the study."""
     entry = analysis.study.entry(entry_id)
     if entry is None and entry_id in COMMON:
-        return Entry(id=entry_id, kind=entry_id, values=KINDS[entry_id].starting(guide_for(analysis, None)), on=False)  # type: ignore[arg-type]
+        return Entry.of(entry_id, KINDS[entry_id].starting(guide_for(analysis, None)), id=entry_id, on=False)
     return entry
 
 
@@ -94,8 +94,8 @@ def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
                 help=kind.help,
                 width="content" if inline and is_open else "stretch",
             )
-            for control in selects if inline else ():
-                _control(analysis, entry, control)
+            for select in selects if inline else ():
+                _control(analysis, entry, select)
             if not is_open:
                 st.button(
                     "Edit",
@@ -107,8 +107,8 @@ def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
             _details(analysis, entry)
         if selects and not inline:
             with st.container(horizontal=True, wrap=False, gap="xsmall"):
-                for control in selects:
-                    _control(analysis, entry, control)
+                for select in selects:
+                    _control(analysis, entry, select)
         for control in controls:
             if not isinstance(control, Choice):
                 _control(analysis, entry, control)

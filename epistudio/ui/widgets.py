@@ -1,4 +1,4 @@
-"""Streamlit's widgets, tied to the study. Users' text goes only through here, since labels and alerts render Markdown."""
+"""Streamlit's widgets, tied to the study. Users' text goes through `say`, never into a label: labels are Markdown."""
 
 from __future__ import annotations
 

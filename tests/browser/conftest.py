@@ -23,15 +23,28 @@ def visit(browser):
 
     def open_tab(url, beside=None, **options):
         origin = "/".join(url.split("/")[2:3])
-        contexts.append(beside.page.context if beside else browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options))
+        contexts.append(
+            beside.page.context
+            if beside
+            else browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        )
         page = contexts[-1].new_page()
         for event in ("request", "websocket"):
-            page.on(event, lambda sent: sent.url.startswith(("data:", "blob:")) or sent.url.split("/")[2] == origin or strays.append(sent.url))
+            page.on(
+                event,
+                lambda sent: (
+                    sent.url.startswith(("data:", "blob:"))
+                    or sent.url.split("/")[2] == origin
+                    or strays.append(sent.url)
+                ),
+            )
         page.on("pageerror", lambda error: strays.append(str(error)))
         return Tab(page, url)
 
     yield open_tab
-    failed = [page.url for context in contexts for page in context.pages if "Something went wrong" in page.inner_text("body")]
+    failed = [
+        page.url for context in contexts for page in context.pages if "Something went wrong" in page.inner_text("body")
+    ]
     for context in contexts:
         context.close()
     assert not strays

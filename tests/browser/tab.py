@@ -64,7 +64,9 @@ class Tab:
 
     def upload(self, name, content):
         self.go("Data")
-        self.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        self.page.locator("input[type=file]").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )
         self.sees(name.partition(".")[0])
         self.settle()
 
@@ -81,7 +83,9 @@ class Tab:
         return self.page.locator("body").inner_text()
 
     def column(self, heading):
-        header, *rows = self.page.locator("table.grid").first.evaluate("table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))")
+        header, *rows = self.page.locator("table.grid").first.evaluate(
+            "table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))"
+        )
         return [row[header.index(heading)] for row in rows]
 
     def numbers(self, heading):
@@ -90,7 +94,9 @@ class Tab:
     def traces(self):
         """Each drawn trace's x and y, by name."""
         self.page.wait_for_selector(".epi-chart .trace")
-        found = self.page.locator(".epi-chart").first.evaluate("plot => plot.data.map(trace => [trace.name, trace.x.bdata, trace.y.bdata])")
+        found = self.page.locator(".epi-chart").first.evaluate(
+            "plot => plot.data.map(trace => [trace.name, trace.x.bdata, trace.y.bdata])"
+        )
         decoded = [(name, *(np.frombuffer(base64.b64decode(each)) for each in axes)) for name, *axes in found]
         return {name: (x, y) for name, x, y in decoded if np.isfinite(x).any()}
 

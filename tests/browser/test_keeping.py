@@ -88,7 +88,10 @@ def test_an_error_has_a_reference_and_its_log_holds_no_data(tmp_path, visit):
     with Server(tmp_path) as server:
         tab = edited(visit, server.url)
         with closing(sqlite3.connect(server.data / "studies.sqlite")) as database, database:
-            database.execute("UPDATE revisions SET json = json_set(json, '$.entries[#]', json(?))", ['{"kind": "earlier fit", "values": {"kl": 1, "fit": 31415.9}}'])
+            database.execute(
+                "UPDATE revisions SET json = json_set(json, '$.entries[#]', json(?))",
+                ['{"kind": "earlier fit", "values": {"kl": 1, "fit": 31415.9}}'],
+            )
         tab.page.reload()
         tab.sees("Reference for the administrator")
         assert f"Error {re.search(r'administrator: ([0-9a-f]+)', tab.text)[1]}" in server.log.read_text()
@@ -101,14 +104,25 @@ def proxied(tmp_path):
     """The app behind nginx, with the configuration that the deployment page gives."""
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         pytest.skip("nginx is not installed")
-    settings = {"STREAMLIT_SERVER_BASE_URL_PATH": "studio", "STREAMLIT_SERVER_TRUSTED_USER_HEADERS": '{"X-Forwarded-Email": "email"}'}
+    settings = {
+        "STREAMLIT_SERVER_BASE_URL_PATH": "studio",
+        "STREAMLIT_SERVER_TRUSTED_USER_HEADERS": '{"X-Forwarded-Email": "email"}',
+    }
     with Server(tmp_path, **settings) as server:
-        port, location = free_port(), re.search(r"```nginx\n(.*?)```", (HOME / "docs/deployment.md").read_text("utf-8"), re.S)[1]
+        port, location = (
+            free_port(),
+            re.search(r"```nginx\n(.*?)```", (HOME / "docs/deployment.md").read_text("utf-8"), re.S)[1],
+        )
         location = location.replace("8501", str(server.port)).replace("/etc/nginx/", f"{tmp_path}/")
-        (tmp_path / "studio.users").write_text("".join(f"{user}@example.com:{{PLAIN}}pw\n" for user in ("owner", "guest")))
-        folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (tmp_path / "studio.users").write_text(
+            "".join(f"{user}@example.com:{{PLAIN}}pw\n" for user in ("owner", "guest"))
+        )
+        folders = "".join(
+            f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
         (tmp_path / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+            f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} server"
+            f" {{ listen 127.0.0.1:{port}; {location} }} }}"
         )
         with subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as process:
             wait_for_port(port, process)
@@ -118,7 +132,9 @@ def proxied(tmp_path):
 
 def test_behind_nginx_a_study_opens_only_for_its_owner_and_their_guests(proxied, visit):
     server, url = proxied
-    owner, guest = ({"http_credentials": {"username": f"{user}@example.com", "password": "pw"}} for user in ("owner", "guest"))
+    owner, guest = (
+        {"http_credentials": {"username": f"{user}@example.com", "password": "pw"}} for user in ("owner", "guest")
+    )
     tab = edited(visit, url, **owner)
     assert "Epi-spline" in tab.traces()
     tab.upload("secret.csv", b"y\n1\n2\n4\n")

@@ -11,12 +11,25 @@ from epistudio import HOME
 from tests.studies import NASTY, nasty_study
 
 SLEEP = HOME / "sample_data/sleep_restriction.csv"
-PAGES = ["Data", "System", "Interview", "Experts", "Verdict", "Intervals", "Briefing", "Benchmarks", "Studies", "Estimate"]
+PAGES = [
+    "Data",
+    "System",
+    "Interview",
+    "Experts",
+    "Verdict",
+    "Intervals",
+    "Briefing",
+    "Benchmarks",
+    "Studies",
+    "Estimate",
+]
 
 
 def test_it_opens_on_the_example_with_every_control_in_view(server, visit):
     tab = visit(server.url)
-    assert {f"{hours} h: {curve}" for hours in range(4) for curve in ("Epi-spline", "KDE", "Data alone", "Observations")} <= set(tab.traces())
+    assert {
+        f"{hours} h: {curve}" for hours in range(4) for curve in ("Epi-spline", "KDE", "Data alone", "Observations")
+    } <= set(tab.traces())
     assert tab.numbers("Fitted mean") == [0.0357, 0.0357, -0.0274, -0.0706]
     tab.sees("Synthetic data")
     for control in (tab.field("Near a reference: KL limit"), tab.page.locator("table.grid")):
@@ -48,7 +61,9 @@ def test_the_main_job_on_real_data(server, visit):
 
     tab.tick("Shape")
     for name, (_, y) in tab.traces().items():
-        assert "Epi-spline" not in name or np.diff(y[: y.argmax() + 1]).min() >= -1e-12 <= -np.diff(y[y.argmax() :]).max()
+        assert (
+            "Epi-spline" not in name or np.diff(y[: y.argmax() + 1]).min() >= -1e-12 <= -np.diff(y[y.argmax() :]).max()
+        )
     tab.type("Hard limits: Cannot be below", 190)
     x, y = tab.traces()["day 0: Epi-spline"]
     assert y[x < 190].max() == 0 < y[x > 190].min()
@@ -58,7 +73,11 @@ def test_the_main_job_on_real_data(server, visit):
     tab.screenshot("sleep")
     tab.tick("Means in order")
     tab.type("Mean: At most", 320)
-    assert (tab.numbers("Fitted mean")[-2:], tab.column("Binds")[-1], tab.column("Binds")[0]) == ([320, 320], "yes", "no")
+    assert (tab.numbers("Fitted mean")[-2:], tab.column("Binds")[-1], tab.column("Binds")[0]) == (
+        [320, 320],
+        "yes",
+        "no",
+    )
     tab.tick("Mean")
     expect(tab.field("Mean: At most")).to_have_value("320")
 
@@ -131,7 +150,9 @@ def test_one_group_bands_snapshots_and_downloads(server, visit):
     tab.page.keyboard.press("Escape")
     assert tab.numbers("Fitted mean")[:2] == [0.0357, 0.02]
     tab.click("90% band")
-    tab.page.wait_for_function("document.querySelector('.epi-chart').data.some(trace => trace.name === '1 h: 90% band')")
+    tab.page.wait_for_function(
+        "document.querySelector('.epi-chart').data.some(trace => trace.name === '1 h: 90% band')"
+    )
     assert "1 h: Before the bound" in tab.traces()
     tab.click("Side by side")
     tab.screenshot("bands")
@@ -189,7 +210,9 @@ def test_statements_from_the_system_and_the_benchmarks(server, visit):
 def test_users_text_stays_text_on_every_page(server, visit):
     tab = visit(server.url, color_scheme="dark")
     tab.go("Data")
-    tab.page.locator("input[type=file]").set_input_files({"name": "odd.json", "mimeType": "text/plain", "buffer": nasty_study().to_json().encode()})
+    tab.page.locator("input[type=file]").set_input_files(
+        {"name": "odd.json", "mimeType": "text/plain", "buffer": nasty_study().to_json().encode()}
+    )
     tab.sees(NASTY[3])
     for title in PAGES:
         tab.go(title)

@@ -13,7 +13,9 @@ from epistudio import HOME
 
 P = np.linspace(0.01, 0.99, 15)
 X = stats.gamma(3).rvs(15, random_state=4)
-samples = st.builds(lambda n, seed: np.random.default_rng(seed).gamma(4, size=n), st.integers(2, 80), st.integers(0, 10**6))
+samples = st.builds(
+    lambda n, seed: np.random.default_rng(seed).gamma(4, size=n), st.integers(2, 80), st.integers(0, 10**6)
+)
 
 
 def hat():
@@ -24,7 +26,10 @@ def hat():
 def test_table_4_1_with_its_own_bounds():
     free = [ec.fit(x, [ec.LogConcave()]).mean() for x in hat()]
     assert free == pytest.approx([0.035687, 0.091998, -0.027371, -0.070614], abs=1e-4)
-    fits = [ec.fit(x, [ec.LogConcave(), ec.Mean(upper=bound)]) for x, bound in zip(hat(), [0.036, 0.035, 0.035, -0.027], strict=True)]
+    fits = [
+        ec.fit(x, [ec.LogConcave(), ec.Mean(upper=bound)])
+        for x, bound in zip(hat(), [0.036, 0.035, 0.035, -0.027], strict=True)
+    ]
     assert [each.mean() for each in fits] == pytest.approx([0.035687, 0.035, -0.027371, -0.070614], abs=1e-4)
     assert [each.report[1].binds for each in fits] == [False, True, False, False]
 
@@ -84,7 +89,11 @@ def test_the_independent_check_can_fail():
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(
     "soft",
-    [[ec.LogConcave()], [ec.Support(lower=0), ec.Decreasing()], [ec.LogConcave(), ec.NearReference(stats.norm(4, 2), 0.02)]],
+    [
+        [ec.LogConcave()],
+        [ec.Support(lower=0), ec.Decreasing()],
+        [ec.LogConcave(), ec.NearReference(stats.norm(4, 2), 0.02)],
+    ],
     ids=["log-concave", "decreasing", "near a reference"],
 )
 def test_cvxpy_finds_the_same_optimum(soft, seed):
@@ -114,7 +123,9 @@ def test_beats_scipys_kde_on_the_scenarios():
     assert stats.gmean([accuracy.error(scenario, 15) / peers[scenario.name, 15] for scenario in SCENARIOS]) < 0.35
 
 
-@pytest.mark.parametrize("scenario", [each for each in SCENARIOS if each.name != "two_peaks"], ids=lambda each: each.name)
+@pytest.mark.parametrize(
+    "scenario", [each for each in SCENARIOS if each.name != "two_peaks"], ids=lambda each: each.name
+)
 def test_judgement_alone_recovers_the_truth(scenario):
     p = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
     x = scenario.truth.ppf(p)

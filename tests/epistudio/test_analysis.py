@@ -23,7 +23,12 @@ def test_every_example_fits_and_draws_in_every_view(name):
     analysis = analyse(example(name))
     assert not analysis.problems
     for view in (View(), View("cdf", side_by_side=True), View("sf", log=True)):
-        curves = [each for panel in density_chart(analysis, view).panels for each in panel.series if each.name.endswith("Epi-spline") and len(each.x)]
+        curves = [
+            each
+            for panel in density_chart(analysis, view).panels
+            for each in panel.series
+            if each.name.endswith("Epi-spline") and len(each.x)
+        ]
         assert len(curves) == len(analysis.results)
         assert all(np.isfinite(each.y).all() for each in curves)
 
@@ -31,7 +36,10 @@ def test_every_example_fits_and_draws_in_every_view(name):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_starts_from_values_that_fit(kind):
     values = KINDS[kind].starting(Guide(23, 37, 30, 4))
-    values |= {"earlier data": {"data": "25 28, 31; 33 36"}, "earlier fit": {"fit": ec.fit([26, 29, 35]).to_text()}}.get(kind, {})
+    values |= {
+        "earlier data": {"data": "25 28, 31; 33 36"},
+        "earlier fit": {"fit": ec.fit([26, 29, 35]).to_text()},
+    }.get(kind, {})
     entry = Entry(kind=kind, values=values)
     analysis = analyse(Study.from_json(study_of(TRIALS, entries=(entry,)).to_json()))
     assert not analysis.problems
@@ -77,7 +85,11 @@ def test_a_statement_can_apply_to_one_group_and_be_switched_off():
 
 
 def test_a_conflict_marks_its_entries_and_offers_a_mend():
-    entries = (said("support", lower=0.0, upper=None), said("mean", lower=None, upper=20.0), said("quantile", percent=50.0, lower=50.0, upper=None))
+    entries = (
+        said("support", lower=0.0, upper=None),
+        said("mean", lower=None, upper=20.0),
+        said("quantile", percent=50.0, lower=50.0, upper=None),
+    )
     study = study_of(TRIALS, entries=entries)
     (problem,) = analyse(study).problems
     assert problem.entries == tuple(each.id for each in entries)
@@ -99,7 +111,10 @@ def test_the_three_verdicts(limit, outcome):
 
 
 def test_a_verdict_that_rests_on_opinion_says_which():
-    entries = (said("probability", **{"from": 36.0, "to": None}, lower=None, upper=5.0), said("shape", shape="unimodal"))
+    entries = (
+        said("probability", **{"from": 36.0, "to": None}, lower=None, upper=5.0),
+        said("shape", shape="unimodal"),
+    )
     found = verdict(study_of(TRIALS, entries=entries, requirement=Requirement(limit=36)))
     assert (found.answer.outcome, found.data_alone.outcome) == ("Met", "Not enough evidence")
     assert [each.label for each in found.decisive] == ["The chance of a value above 36 is at most 5%"]
@@ -129,7 +144,9 @@ def test_experts_are_pooled_by_weight_and_their_clash_is_no_error():
 
 def test_the_loosest_statements_span_every_expert():
     stated = analyse(two_experts().but(combine="loosest")).results[0].statements
-    assert {ec.Quantile(0.05, 3, 12), ec.Quantile(0.5, 50, 120), ec.Quantile(0.95, 300, 500), ec.Decreasing()} <= set(stated)
+    assert {ec.Quantile(0.05, 3, 12), ec.Quantile(0.5, 50, 120), ec.Quantile(0.95, 300, 500), ec.Decreasing()} <= set(
+        stated
+    )
 
 
 def test_the_verdict_says_whether_it_holds_for_every_expert():
@@ -161,7 +178,13 @@ def test_chips_become_percentiles():
 
 @pytest.mark.parametrize(
     ("name", "truth"),
-    {"normal": stats.norm(5, 2), "Student t": stats.t(3, 5, 2), "gamma": stats.gamma(2, 10, 3), "lognormal": stats.lognorm(0.9), "beta": stats.beta(2, 5, 1, 4)}.items(),
+    {
+        "normal": stats.norm(5, 2),
+        "Student t": stats.t(3, 5, 2),
+        "gamma": stats.gamma(2, 10, 3),
+        "lognormal": stats.lognorm(0.9),
+        "beta": stats.beta(2, 5, 1, 4),
+    }.items(),
 )
 def test_the_best_named_family_is_the_true_one(name, truth):
     p = [0.05, 0.25, 0.5, 0.75, 0.95]

@@ -20,7 +20,13 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 def test_help_does_not_import_the_numerical_stack():
-    ran = subprocess.run([sys.executable, "-X", "importtime", "-m", "epistudio", "--help"], capture_output=True, text=True, check=True, cwd=HOME)
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "epistudio", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+        cwd=HOME,
+    )
     assert "epistudio.cli" in ran.stderr
     assert not [name for name in ("numpy", "scipy", "pandas", "streamlit") if name in ran.stderr]
 
@@ -35,10 +41,32 @@ def test_fit_saves_a_study_that_gives_the_same_numbers(run):
 
 
 def test_fit_takes_statements_filters_and_censoring(run):
-    out = run("fit", SLEEP, "--column", "reaction_ms", "--group", "day", "--where", "day=0|9", "--means", "decreasing", "--json")[1]
+    out = run(
+        "fit",
+        SLEEP,
+        "--column",
+        "reaction_ms",
+        "--group",
+        "day",
+        "--where",
+        "day=0|9",
+        "--means",
+        "decreasing",
+        "--json",
+    )[1]
     first, last = json.loads(out)["groups"]
     assert (last["mean"], last["mean_binds"]) == (pytest.approx(first["mean"]), True)
-    out = run("fit", str(HOME / "sample_data/generator_fans.csv"), "--column", "hours", "--censored", "failed=0", "--lower", "0", "--json")[1]
+    out = run(
+        "fit",
+        str(HOME / "sample_data/generator_fans.csv"),
+        "--column",
+        "hours",
+        "--censored",
+        "failed=0",
+        "--lower",
+        "0",
+        "--json",
+    )[1]
     assert json.loads(out)["groups"][0]["quantiles"]["0.5"] > 11_500
 
 
@@ -79,8 +107,27 @@ def test_report_and_export(run, tmp_path):
 
 
 def test_benchmarks(run):
-    assert "0.52: " in run("benchmark", "thesis", "--case", "square", "-n", "5", "--replications", "4", "--workers", "1")[1]
-    assert "Rank sum" in run("benchmark", "sandia", "--case", "normal", "-n", "8", "--sources", "1", "--replications", "2", "--workers", "1")[1]
+    assert (
+        "0.52: "
+        in run("benchmark", "thesis", "--case", "square", "-n", "5", "--replications", "4", "--workers", "1")[1]
+    )
+    assert (
+        "Rank sum"
+        in run(
+            "benchmark",
+            "sandia",
+            "--case",
+            "normal",
+            "-n",
+            "8",
+            "--sources",
+            "1",
+            "--replications",
+            "2",
+            "--workers",
+            "1",
+        )[1]
+    )
 
 
 def test_backup(run, tmp_path, monkeypatch):

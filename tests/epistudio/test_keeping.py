@@ -18,7 +18,9 @@ from tests.studies import nasty_study, two_experts
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-@pytest.mark.parametrize("study", [example("fans"), example("beam"), two_experts(), nasty_study()], ids=lambda each: each.table.source)
+@pytest.mark.parametrize(
+    "study", [example("fans"), example("beam"), two_experts(), nasty_study()], ids=lambda each: each.table.source
+)
 def test_a_study_round_trips(study, tmp_path):
     assert Study.from_json(study.to_json()) == study
     assert Store(tmp_path).load(*Store(tmp_path).create("me", study, "made")) == study

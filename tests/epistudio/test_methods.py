@@ -64,7 +64,10 @@ def test_cutting_planes_with_several_inputs_and_negative_outputs():
     assert_true_of(stats.chi2(3, -4), [entry for each in found for entry in each.entries])
 
 
-@pytest.mark.parametrize(("claim", "cause"), {"convex": "cannot be convex", "monotone": "always rising", "non_negative": "non-negative"}.items())
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    {"convex": "cannot be convex", "monotone": "always rising", "non_negative": "non-negative"}.items(),
+)
 def test_a_claim_that_the_runs_contradict_is_refused(claim, cause):
     at = np.array([[-1.0], [0.2], [1.5]])
     with pytest.raises(ec.InputError, match=cause):
@@ -105,7 +108,14 @@ def test_skewed_data_are_called_not_normal():
 
 @pytest.mark.parametrize(
     ("truth", "n", "shares"),
-    [("normal", 2, (20.9, 89.4)), ("normal", 8, (25.7, 84.8)), ("right-triangular", 8, (34.7, 83.9)), ("uniform", 32, (80, 98.8)), ("exponential", 8, (18.6, 50.4)), ("lognormal", 32, (15.6, 26.4))],
+    [
+        ("normal", 2, (20.9, 89.4)),
+        ("normal", 8, (25.7, 84.8)),
+        ("right-triangular", 8, (34.7, 83.9)),
+        ("uniform", 32, (80, 98.8)),
+        ("exponential", 8, (18.6, 50.4)),
+        ("lognormal", 32, (15.6, 26.4)),
+    ],
 )
 def test_enclosing_shares_match_the_reference_values(truth, n, shares):
     samples = map(ec.Observations.of, sandia.TRUTHS[truth][0].rvs((3000, n), random_state=0))
@@ -129,7 +139,9 @@ def test_every_entrant_runs_from_two_values(truth):
 
 def test_the_column_matches_its_reference_values():
     truth = thesis.column_truth()
-    assert [truth.mean(), truth.std(), *truth.ppf([0.05, 0.5, 0.95])] == pytest.approx([-2.271, 0.894, -3.845, -2.205, -0.921], abs=0.006)
+    assert [truth.mean(), truth.std(), *truth.ppf([0.05, 0.5, 0.95])] == pytest.approx(
+        [-2.271, 0.894, -3.845, -2.205, -0.921], abs=0.006
+    )
 
 
 @pytest.mark.parametrize("name", thesis.CASES)
@@ -137,7 +149,9 @@ def test_each_ladder_ends_closer_to_the_truth_and_opens_as_a_study(name):
     case = thesis.CASES[name]
     first, *_, last = (thesis.errors(thesis.Row(name, step, case.n), range(12))[:, 0] for step in case.ladder)
     assert last.mean() < first.mean()
-    assert case.mse(analyse(case.study(list(case.ladder)[-1], case.n, 0)).results[0].estimate) == pytest.approx(last[0], rel=1e-6)
+    assert case.mse(analyse(case.study(list(case.ladder)[-1], case.n, 0)).results[0].estimate) == pytest.approx(
+        last[0], rel=1e-6
+    )
 
 
 def test_replications_do_not_depend_on_the_workers():

@@ -21,7 +21,10 @@ from epistudio.study import Edit, Selection
 
 def chosen(content, column=None, how=None, **selection):
     table = read(content if isinstance(content, bytes) else content.encode(), **how or {}).table
-    return select(table, Selection(columns=column if isinstance(column, tuple) else (column or likely_values(table),), **selection))
+    return select(
+        table,
+        Selection(columns=column if isinstance(column, tuple) else (column or likely_values(table),), **selection),
+    )
 
 
 def values(*arguments, **keywords):
@@ -29,7 +32,9 @@ def values(*arguments, **keywords):
 
 
 def delimited(rows, separator=",", end="\n", encoding="utf-8", cell=str, **options):
-    csv.writer(buffer := io.StringIO(), delimiter=separator, lineterminator=end, **options).writerows([map(cell, row) for row in rows])
+    csv.writer(buffer := io.StringIO(), delimiter=separator, lineterminator=end, **options).writerows(
+        [map(cell, row) for row in rows]
+    )
     return buffer.getvalue().encode(encoding)
 
 
@@ -65,8 +70,12 @@ SAVED = {
     "old Mac line ends": lambda rows: delimited(rows, end="\r"),
     "all quoted": lambda rows: delimited(rows, quoting=csv.QUOTE_ALL),
     "padded": lambda rows: delimited(rows, cell=lambda cell: f"  {cell} "),
-    "empty rows and columns": lambda rows: delimited([[], *(["", *row, ""] for row in rows[:4]), [], *(["", *row, ""] for row in rows[4:]), []]),
-    "thousands": lambda rows: delimited(rows, cell=lambda cell: f"{float(cell):,.6f}" if isinstance(typed(cell), float) and float(cell) > 999 else cell),
+    "empty rows and columns": lambda rows: delimited(
+        [[], *(["", *row, ""] for row in rows[:4]), [], *(["", *row, ""] for row in rows[4:]), []]
+    ),
+    "thousands": lambda rows: delimited(
+        rows, cell=lambda cell: f"{float(cell):,.6f}" if isinstance(typed(cell), float) and float(cell) > 999 else cell
+    ),
     "xlsx": lambda rows: workbook(rows, "openpyxl"),
     "xlsx of text": lambda rows: workbook([["Title"] + [""] * (len(rows[0]) - 1), *rows], "openpyxl", str),
     "xls": lambda rows: workbook(rows, "xlwt"),
@@ -81,7 +90,9 @@ def test_every_sample_saved_every_way(name, way):
     clean = pd.read_csv(path)
     groups = clean.groupby(selection.group) if selection.group else [("all", clean)]
     content = SAVED[way](list(csv.reader(path.read_text().splitlines())))
-    assert values(content, selection.columns, group=selection.group) == {str(key): rows[selection.columns[0]].tolist() for key, rows in groups}
+    assert values(content, selection.columns, group=selection.group) == {
+        str(key): rows[selection.columns[0]].tolist() for key, rows in groups
+    }
 
 
 def test_a_windows_header_stays_intact():
@@ -122,7 +133,13 @@ def test_an_ambiguous_separator_is_asked_about():
 def test_censored_text_and_blank_cells_are_all_accounted_for():
     found = chosen("time\n12.1\n13.4\n>60\nDNF\n\n11.8\n<0.5\n")
     data = found.groups[0].recorded
-    assert list(zip(data.lower, data.upper, strict=True)) == [(12.1, 12.1), (13.4, 13.4), (60, np.inf), (11.8, 11.8), (-np.inf, 0.5)]
+    assert list(zip(data.lower, data.upper, strict=True)) == [
+        (12.1, 12.1),
+        (13.4, 13.4),
+        (60, np.inf),
+        (11.8, 11.8),
+        (-np.inf, 0.5),
+    ]
     assert [(each.row, each.cell) for each in found.left_out] == [(5, "DNF"), (6, "")]
     assert found.counts == "7 read, 5 used, 2 left out"
 

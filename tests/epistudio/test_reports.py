@@ -39,15 +39,23 @@ def texts(study, extension):
         return [unescape(text) for text in re.split(r"<[^>]*>", body)]
     document = docx.Document(io.BytesIO(report(study, "docx")))
     parts = [document, document.sections[0].header, document.sections[0].footer]
-    return [each.text for part in parts for each in part.paragraphs] + [cell.text for table in document.tables for row in table.rows for cell in row.cells]
+    return [each.text for part in parts for each in part.paragraphs] + [
+        cell.text for table in document.tables for row in table.rows for cell in row.cells
+    ]
 
 
 @pytest.mark.parametrize("extension", ["pptx", "html", "docx"])
 def test_every_format_carries_the_pages_numbers_and_keeps_text_as_text(extension):
     study = nasty_study().but(synthetic=True)
     found = texts(study, extension)
-    assert {verdict(study).sentence, *NASTY, *(cell for row in summary.estimates(analyse(study)).rows for cell in row)} <= set(found)
-    assert all(part in " ".join(found) for part in (study.table.fingerprint, "SYNTHETIC DATA", "seed 0", "0.1.0", "20 read"))
+    assert {
+        verdict(study).sentence,
+        *NASTY,
+        *(cell for row in summary.estimates(analyse(study)).rows for cell in row),
+    } <= set(found)
+    assert all(
+        part in " ".join(found) for part in (study.table.fingerprint, "SYNTHETIC DATA", "seed 0", "0.1.0", "20 read")
+    )
 
 
 def test_the_deck_leads_with_the_verdict_and_marks_every_slide():
@@ -61,11 +69,21 @@ def test_the_deck_leads_with_the_verdict_and_marks_every_slide():
 
 def test_a_bare_study_gives_a_short_deck():
     deck = slides(study_of("y\n1\n2\nDNF\n4\n", title="Bare"))
-    assert [slide.shapes.title.text for slide in deck] == ["Bare", "The estimates", "Rows left out", "Method and provenance"]
+    assert [slide.shapes.title.text for slide in deck] == [
+        "Bare",
+        "The estimates",
+        "Rows left out",
+        "Method and provenance",
+    ]
 
 
 def formulas(content):
-    return [cell.value for row in openpyxl.load_workbook(io.BytesIO(content)).active for cell in row if cell.data_type == "f"]
+    return [
+        cell.value
+        for row in openpyxl.load_workbook(io.BytesIO(content)).active
+        for cell in row
+        if cell.data_type == "f"
+    ]
 
 
 def test_no_spreadsheet_gets_a_formula():
@@ -75,7 +93,9 @@ def test_no_spreadsheet_gets_a_formula():
     assert not [each for chart in charts for each in formulas(chart.part.chart_workbook.xlsx_part.blob)]
     for columns in (simulation.tables(analyse(study)), simulation.variates(analyse(study), 5)):
         assert not formulas(simulation.as_xlsx(columns))
-        cells = [cell for row in csv.reader(io.StringIO(simulation.as_csv(columns).decode("utf-8-sig"))) for cell in row]
+        cells = [
+            cell for row in csv.reader(io.StringIO(simulation.as_csv(columns).decode("utf-8-sig"))) for cell in row
+        ]
         assert "'=1+1" in cells
         assert "=1+1" not in cells
 
@@ -131,8 +151,13 @@ def test_simulator_input_parses_back_to_the_estimate(simulator, estimate):
 
 def test_exported_variates_follow_each_estimate():
     analysis = analyse(example("hat"))
-    exported = np.loadtxt(io.BytesIO(simulation.as_csv(simulation.variates(analysis, 20_000))), delimiter=",", skiprows=1)
-    assert all(stats.kstest(column, each.estimate.cdf).pvalue > 0.01 for column, each in zip(exported.T, analysis.results, strict=True))
+    exported = np.loadtxt(
+        io.BytesIO(simulation.as_csv(simulation.variates(analysis, 20_000))), delimiter=",", skiprows=1
+    )
+    assert all(
+        stats.kstest(column, each.estimate.cdf).pvalue > 0.01
+        for column, each in zip(exported.T, analysis.results, strict=True)
+    )
     assert abs(np.corrcoef(exported.T)[0, 1]) < 0.03
 
 
@@ -142,13 +167,21 @@ EARLIER = said("earlier data", data="20 45 80 150 260", kl=0.05)
 
 @pytest.mark.parametrize(
     "study",
-    [example("fluid"), example("fans"), two_experts(), nasty_study(), example("air").but(entries=(REFERENCE, EARLIER), requirement=None)],
+    [
+        example("fluid"),
+        example("fans"),
+        two_experts(),
+        nasty_study(),
+        example("air").but(entries=(REFERENCE, EARLIER), requirement=None),
+    ],
     ids=["ordered", "censored", "experts", "odd text", "references"],
 )
 def test_the_script_reproduces_the_study(study, tmp_path):
     (path := tmp_path / "script.py").write_text(script(analyse(study)), "utf-8")
     assert "epistudio" not in path.read_text("utf-8")
     ran = runpy.run_path(str(path))
-    assert {name: each.mean() for name, each in ran["estimates"].items()} == pytest.approx({each.group.name: each.estimate.mean() for each in analyse(study).results})
+    assert {name: each.mean() for name, each in ran["estimates"].items()} == pytest.approx(
+        {each.group.name: each.estimate.mean() for each in analyse(study).results}
+    )
     if study.requirement:
         assert ran["bounds"][verdict(study).group] == pytest.approx(verdict(study).answer[1:3])
