@@ -60,19 +60,20 @@ class Analyst:
             self.elements = drawn
         return elapsed
 
-    def _report(self, key: str, value: Any) -> dict[str, Any]:
+    def _report(self, key: str, value: Any) -> list[dict[str, Any]]:
         component = next(each.bidi_component.id for each in self.elements if each.bidi_component.id.endswith(key))
-        return {
-            "id": _make_trigger_id(component, "events"),
-            "json_trigger_value": json.dumps([{"event": "report", "value": value}]),
-        }
+        event = json.dumps([{"event": "report", "value": value}])
+        return [
+            {"id": component, "json_value": "{}"},
+            {"id": _make_trigger_id(component, "events"), "json_trigger_value": event},
+        ]
 
     def move(self) -> list[float]:
         """One move of the mean's slider, as a browser sends it: the preview, then the release that saves it."""
         value = round(self._rng.uniform(-0.05, 0.03), 5)
         preview = self._report("estimate-chart", {"entry": "mean", "name": "upper", "value": value, "turn": 1})
-        times = [self.rerun(preview, fragment=self._fragment)]
-        times.append(self.rerun(self._report("mean-upper", {"value": value})))
+        times = [self.rerun(*preview, fragment=self._fragment)]
+        times.append(self.rerun(*self._report("mean-upper", {"value": value})))
         assert any(f'"value": {value},' in each.bidi_component.json for each in self.elements)
         return times
 

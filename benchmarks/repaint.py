@@ -17,7 +17,7 @@ SLIDER = "Mean: At most, slider"
 # Both pages are judged alike: from a key press or click to the first frame whose plot holds other data.
 WATCH = """() => {
     const plot = () => document.querySelector('.js-plotly-plot');
-    const state = () => JSON.stringify(plot()?.data?.map(each => [each.name, each.y]));
+    const state = () => plot()?.data?.map(each => each.name + each.y.bdata?.slice(900, 940)).join();
     Object.assign(window, { paints: [], pressed: 0 });
     for (const event of ['keydown', 'pointerup']) addEventListener(event, () => (pressed = performance.now()), true);
     let last = state();
@@ -63,6 +63,7 @@ def drag_rate(page: Page) -> float:
     start = time.perf_counter()
     while (elapsed := time.perf_counter() - start) < 3:
         page.mouse.move(box["x"] + (0.5 - 0.1 * elapsed) * box["width"], y)
+        time.sleep(1 / 60)
     rate = page.evaluate("paints.length") / elapsed
     page.mouse.up()
     return float(rate)

@@ -142,6 +142,6 @@ class SplineDensity(Distribution):
             miss = np.log(wanted / area)
             rate = np.maximum(self._height(z) * np.abs(z - start) / area, 0.05)
             previous, part = part, np.minimum(part * np.exp(np.clip(miss / rate, -1, 1)), 1)
-            if np.abs(part - previous).max() < 1e-8:
+            if np.abs(part - previous).max() < 1e-6:  # the error left is about the square of this step
                 break
         return self.frame.x(start + width * part)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -77,14 +78,18 @@ class Distribution(ABC):
         x[exact] = self.ppf(u[exact])
         return x
 
-    def mean(self) -> float:
+    @cached_property
+    def _mean_and_variance(self) -> tuple[float, float]:
         x, mass = self.quadrature()
         origin = x[mass.argmax()]  # summing offsets keeps the digits of a narrow density far from zero
-        return float(origin + mass @ (x - origin))
+        mean = origin + mass @ (x - origin)
+        return float(mean), float(mass @ (x - mean) ** 2)
+
+    def mean(self) -> float:
+        return self._mean_and_variance[0]
 
     def var(self) -> float:
-        x, mass = self.quadrature()
-        return float(mass @ (x - self.mean()) ** 2)
+        return self._mean_and_variance[1]
 
     def std(self) -> float:
         return float(np.sqrt(self.var()))

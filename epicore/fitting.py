@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from itertools import compress
 from typing import Literal
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import spaces
-from .baseline import smooth
+from .baseline import Baseline, smooth
 from .conditions import TOLERANCE, Concave, Probe, breaks_of
 from .density import SplineDensity
 from .domain import check_inside, resolve
@@ -20,9 +21,9 @@ from .errors import InputError, SolverError
 from .estimate import Estimate
 from .judgement import imagined_sample
 from .mesh import Mesh
-from .observations import Array, Observations
+from .observations import Array, Observations, Tally
 from .problem import Problem, Unreachable
-from .sample import Sample
+from .sample import Domain, Sample
 from .statements import LogConcave, Statement, Symmetric
 
 Smoothing = float | Literal["auto"]
@@ -58,6 +59,12 @@ def as_statements(soft: Iterable[Statement]) -> tuple[Statement, ...]:
     return statements
 
 
+@lru_cache(maxsize=256)
+def _baseline(tally: Tally, mean: float | None, domain: Domain, smoothing: float, mesh: Mesh) -> Baseline:
+    """Kept, so that refitting the same `Observations` under other statements costs one solve."""
+    return smooth(Sample.standardise(tally, domain, mean), smoothing, mesh)
+
+
 class Fitter:
     """One fit in progress. The baseline is found once, however many attempts the statements take."""
 
@@ -77,12 +84,13 @@ class Fitter:
         self.smoothing, self.mesh = float(level), mesh or Mesh()
         self.domain, setters = resolve(statements)
         check_inside(observations, self.domain, setters)
+        smoothed = self.smoothing or 1, self.mesh if level else Mesh()
         if len(observations):
-            self.sample = Sample.standardise(observations.tally, self.domain, observations.mean)
+            self.baseline = _baseline(observations.tally, observations.mean, self.domain, *smoothed)
         else:
-            self.sample = imagined_sample(statements, self.domain)
+            self.baseline = smooth(imagined_sample(statements, self.domain), *smoothed)
+        self.sample = self.baseline.sample
         self._state(statements)
-        self.baseline = smooth(self.sample, self.smoothing or 1, self.mesh if level else Mesh())
         self._shaping = [
             each for near, side in zip(self.baseline.layout.nearness, setters, strict=True) if near for each in side
         ]

@@ -46,7 +46,7 @@ class Layout:
             gaps.append(gap if near else np.inf)
             nearness.append(near)
         span = max(reach[0], domain.lower), min(reach[1], domain.upper)
-        spacing = 0.3 * min(1, (sample.size / 50) ** -0.2)
+        spacing = min(max(0.3 * (sample.size / 50) ** -0.2, 0.09), 0.3)
         return cls(extent, tuple(foci), span, spacing, (gaps[0], gaps[1]), (nearness[0], nearness[1]), stretch)
 
 

@@ -15,7 +15,7 @@ from .errors import InputError
 Array = NDArray[Any]
 
 MOST_POINTS = 1024
-MOST_INTERVALS = 128
+MOST_INTERVALS = 300
 LARGEST = 1e100  # beyond it, the squares and cubes in moments overflow
 
 
@@ -36,7 +36,7 @@ def as_vector(values: ArrayLike, name: str) -> Array:
     return vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Distinct intervals, and how many observations each stands for."""
 
@@ -103,8 +103,10 @@ class Observations:
     @cached_property
     def mean(self) -> float | None:
         """The sample mean; None where censoring or unequal intervals leave it undefined."""
+        if self.exact:
+            return float(self.lower.mean()) if len(self) else None
         width = self.upper - self.lower
-        even = len(self) and np.isfinite(width).all() and np.ptp(width) <= 1e-6 * width.max()
+        even = np.isfinite(width).all() and np.ptp(width) <= 1e-6 * width.max()
         return float(self.marks.mean()) if even else None
 
     @cached_property
@@ -118,27 +120,29 @@ class Observations:
         if self.exact:
             points, count = _thin(*np.unique(self.lower, return_counts=True))
             return Tally(points, points, count)
-        ends, count = np.unique(self.lower + 0j + _imaginary(self.upper), return_counts=True)
-        lower, upper = ends.real, ends.imag
-        if (lower < upper).sum() > MOST_INTERVALS:
-            lower, upper = _snap(lower, upper)
+        lower, upper = self.lower, self.upper
+        for places in (MOST_INTERVALS // 2, 23):  # 23 places allow no more than MOST_INTERVALS pairs
+            if len(_distinct(lower[lower < upper], upper[lower < upper])[0]) <= MOST_INTERVALS:
+                break
+            lower, upper = _snap(self.lower, self.upper, places)
         wide = lower < upper
-        points, where = np.unique(lower[~wide], return_inverse=True)
-        points, point_count = _thin(points, np.bincount(where, count[~wide]))
-        ends, where = np.unique(lower[wide] + 0j + _imaginary(upper[wide]), return_inverse=True)
-        count = np.concatenate([point_count, np.bincount(where, count[wide])])
-        return Tally(np.concatenate([points, ends.real]), np.concatenate([points, ends.imag]), count)
+        points, point_count = _thin(*np.unique(lower[~wide], return_counts=True))
+        lower, upper, count = _distinct(lower[wide], upper[wide])
+        return Tally(np.append(points, lower), np.append(points, upper), np.append(point_count, count))
 
 
 def middles(lower: Array, upper: Array) -> Array:
+    if upper is lower:
+        return lower
     return (np.where(np.isinf(lower), upper, lower) + np.where(np.isinf(upper), lower, upper)) / 2
 
 
-def _imaginary(values: Array) -> NDArray[np.complex128]:
-    """`1j * values`, without the NaN that multiplying an infinity gives."""
-    result = np.zeros(len(values), complex)
-    result.imag = values
-    return result
+def _distinct(lower: Array, upper: Array) -> tuple[Array, Array, Array]:
+    """The different intervals, and how often each occurs."""
+    order = np.lexsort((upper, lower))
+    lower, upper = lower[order], upper[order]
+    starts = np.flatnonzero(np.append(True, (lower[1:] != lower[:-1]) | (upper[1:] != upper[:-1]))[: len(lower)])
+    return lower[starts], upper[starts], np.diff(starts, append=len(lower))
 
 
 def _thin(points: Array, count: NDArray[np.number]) -> tuple[Array, Array]:
@@ -154,10 +158,10 @@ def _thin(points: Array, count: NDArray[np.number]) -> tuple[Array, Array]:
     return points[starts] + np.add.reduceat(offsets * count, starts) / total, total
 
 
-def _snap(lower: Array, upper: Array) -> tuple[Array, Array]:
+def _snap(lower: Array, upper: Array, places: int) -> tuple[Array, Array]:
     """Move the ends of many distinct intervals to a grid. One that spans no grid step becomes a point."""
     ends = np.concatenate([lower[lower < upper], upper[lower < upper]])
-    grid = np.unique(np.quantile(ends[np.isfinite(ends)], np.linspace(0, 1, MOST_INTERVALS)))
+    grid = np.unique(np.quantile(ends[np.isfinite(ends)], np.linspace(0, 1, places)))
     low, high = (np.searchsorted((grid[1:] + grid[:-1]) / 2, end) for end in (lower, upper))
     wide, middle = (high - low > 1) | np.isinf(upper - lower), middles(lower, upper)
     return (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any, Literal
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
+from .conditions import TOLERANCE
 from .errors import EpiError, InputError
 from .estimate import Estimate
 from .fitting import as_statements, fit
@@ -80,7 +82,11 @@ def impose_order(refits: Sequence[Refit], means: Direction, method: Method, gap:
     estimates = [refit(()) for refit in refits[:1]]
     for refit in refits[1:]:
         bound = estimates[-1].mean() + sign * gap
-        estimates.append(refit((OrderedMean(lower=bound) if sign > 0 else OrderedMean(upper=bound),)))
+        statement, free = OrderedMean(lower=bound) if sign > 0 else OrderedMean(upper=bound), refit(())
+        if sign * (free.mean() - bound) >= -TOLERANCE * free.std():
+            estimates.append(replace(free, statements=(*free.statements, statement), binding=(*free.binding, False)))
+        else:
+            estimates.append(refit((statement,)))
     return estimates
 
 

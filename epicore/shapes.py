@@ -76,7 +76,7 @@ class Contest:
         batch = Batch(self._likelihood.weights, self._features, scale, self._mix, self._linear * scale, ridge)
         # A shape that is far behind need not be finished.
         optima = batch.minimise(
-            self._start(scale, ridge), lambda value, gain: (gain < 1e-3) | (value - 30 * gain > value.min() + 20)
+            self._start(scale, ridge), lambda value, gain: (gain < 4e-3) | (value - 30 * gain > value.min() + 20)
         )
         # Laplace's approximation integrates over the waves.
         pivots = np.diagonal(np.linalg.cholesky(positive_definite(optima.hessians)), axis1=1, axis2=2)

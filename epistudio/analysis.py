@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import epicore as ec
@@ -61,7 +61,15 @@ class Result:
     estimate: ec.Distribution | None
     data_only: ec.Estimate | None
     kde: ec.Kde | str
-    tension: Note | None
+    settings: Settings
+
+    @property
+    def strained(self) -> bool:
+        return any(fit.estimate and fit.estimate.agreement < TENSION for fit in self.fits)
+
+    @cached_property
+    def tension(self) -> Note | None:
+        return next(filter(None, (_tension(fit, self.group, self.settings) for fit in self.fits)), None)
 
     @property
     def problem(self) -> Note | None:
@@ -245,8 +253,7 @@ def _result(group: Group, fits: tuple[Fit, ...], weights: tuple[float, ...], set
     estimate = None if len(estimates) < len(fits) else estimates[0] if len(fits) == 1 else ec.pool(estimates, weights)
     data_only = group.fit((), settings)
     kde = _kde(group.recorded, settings.kde, estimate.support()) if estimate else _kde(group.recorded, settings.kde, ())
-    tension = next(filter(None, (_tension(fit, group, settings) for fit in fits)), None)
-    return Result(group, fits, estimate, data_only if isinstance(data_only, ec.Estimate) else None, kde, tension)
+    return Result(group, fits, estimate, data_only if isinstance(data_only, ec.Estimate) else None, kde, settings)
 
 
 @lru_cache(maxsize=128)

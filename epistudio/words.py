@@ -20,7 +20,7 @@ def number(value: float | None, spread: float, digits: int = 3) -> str:
     if value is None or not isfinite(value):
         return "–"
     decimals = _decimals(spread) + digits - 1
-    if abs(value) < spread / 100 and value:
+    if spread / 100_000 < abs(value) < spread / 100:
         decimals = min(max(decimals, _decimals(abs(value)) + 1), decimals + 3)
     return f"{value:.{digits + 1}g}" if decimals > 9 or abs(value) > 1e12 else f"{value:z,.{max(decimals, 0)}f}"
 

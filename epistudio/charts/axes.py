@@ -34,6 +34,15 @@ def shown_values(sample: ec.Observations, most: int = 200) -> Array:
     return marks[order][np.searchsorted(np.cumsum(tally.count[order]), (np.arange(most) + 0.5) / most * len(sample))]
 
 
+def _bulk(density: Any) -> Array:
+    """Where a density's tails end and its bulk begins. A spline's quadrature gives that quickly, and well enough."""
+    levels = [0.004, 0.06, 0.94, 0.996]
+    if not isinstance(density, ec.SplineDensity):
+        return np.asarray(density.ppf(levels))
+    x, mass = density.quadrature()
+    return np.interp(levels, np.cumsum(mass) - mass / 2, x)
+
+
 @dataclass(frozen=True)
 class Axes:
     """On a log axis the density is per decade, so that areas still show probability."""
@@ -54,7 +63,7 @@ class Axes:
         also: Sequence[float] = (),
     ) -> Axes:
         """Axes that show the data, the bulk of each density and the places in `also`."""
-        bulks = np.array([each.ppf([0.004, 0.06, 0.94, 0.996]) for each in densities]).reshape(-1, 4)
+        bulks = np.array([_bulk(each) for each in densities]).reshape(-1, 4)
         values = np.concatenate([*map(shown_values, samples), []])
         ends = bulks[:, [0, 3]].ravel()
         if np.ptp(values if len(values) else 0) and any(

@@ -22,7 +22,7 @@ from epicore import InputError
 from . import workbook
 from .layout import HEAD, name_columns
 from .numbers import is_number
-from .table import Question, Table
+from .table import Question, Table, whole
 
 MOST_BYTES = 200 * 2**20
 MOST_ROWS = 2_000_000
@@ -163,7 +163,7 @@ def _split(text: str, separator: str) -> list[pa.Array]:
         names = [str(index) for index in range(max(widths[::-1], key=widths.count, default=1))]
         regular = pyarrow.csv.read_csv(
             pa.BufferReader((re.sub(f'(?<={re.escape(separator)}) +"', '"', text) if ' "' in text else text).encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MOST_BYTES * 4),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
             ),
@@ -175,7 +175,7 @@ def _split(text: str, separator: str) -> list[pa.Array]:
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"The file cannot be split into cells. Is a quotation mark left open? ({error})") from None
 
-    columns = [column.combine_chunks() for column in regular.columns]
+    columns = [whole(column) for column in regular.columns]
     if ragged:
         width = max(len(names), *map(len, others))
         if width > MOST_COLUMNS and len(widths) > 1:

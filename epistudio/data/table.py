@@ -16,6 +16,11 @@ from numpy.typing import NDArray
 from epicore import InputError
 
 
+def whole(column: pa.ChunkedArray) -> pa.Array:
+    """One array. Arrow's own `combine_chunks` would copy even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 class Question(InputError):
     """The file can be read in more than one way. `option` names the setting that settles it."""
 
@@ -49,7 +54,7 @@ class Table:
     def column(self, name: str) -> pa.Array:
         if name not in self.names:
             raise InputError(f"There is no column named “{name}”. The columns are: {', '.join(self.names)}.")
-        return self.cells[name].combine_chunks()
+        return whole(self.cells[name])
 
     def find(self, name: str) -> str:
         """The column that a user means by `name`, whatever its letter case."""
@@ -61,8 +66,8 @@ class Table:
         """SHA-256 of the column names and cells, so the same table from any file format has the same one."""
         digest = hashlib.sha256(json.dumps(self.names).encode())
         for name in self.names:
-            whole = pa.LargeListArray.from_arrays([0, len(self)], self.column(name))
-            digest.update(pc.binary_join(whole, "\0")[0].as_buffer())
+            cells = pa.LargeListArray.from_arrays([0, len(self)], self.column(name))
+            digest.update(pc.binary_join(cells, "\0")[0].as_buffer())
             digest.update(b"\1")
         return digest.hexdigest()
 
@@ -97,17 +102,17 @@ class Table:
 
     def to_arrow(self) -> bytes:
         """Arrow's stream format, with the row numbers as the last column."""
-        whole = self.cells.append_column("", pa.array(self.rows)).replace_schema_metadata(
+        cells = self.cells.append_column("", pa.array(self.rows)).replace_schema_metadata(
             {"notes": json.dumps(self._notes)}
         )
         sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, whole.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
-            writer.write(whole)
+        with pa.ipc.new_stream(sink, cells.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
+            writer.write(cells)
         return bytes(sink.getvalue())
 
     @classmethod
     def from_arrow(cls, saved: bytes) -> Table:
-        whole = pa.ipc.open_stream(saved).read_all()
-        notes, last = json.loads(whole.schema.metadata[b"notes"]), whole.num_columns - 1
-        cells = whole.remove_column(last).replace_schema_metadata()
-        return cls(cells, whole[last].to_numpy(), notes["source"], tuple(notes["above"]), notes["continental"])
+        both = pa.ipc.open_stream(saved).read_all()
+        notes, last = json.loads(both.schema.metadata[b"notes"]), both.num_columns - 1
+        cells = both.remove_column(last).replace_schema_metadata()
+        return cls(cells, both[last].to_numpy(), notes["source"], tuple(notes["above"]), notes["continental"])

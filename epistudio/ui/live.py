@@ -110,7 +110,8 @@ def results(analysis: Analysis, view: View, axes: Axes) -> None:
     memory = desk().memory
     preview = memory.get("preview")
     # What stands under the plot takes its room from it, but never in the middle of a drag.
-    below = 26 * min(len(analysis.results), 5) + 100 * bool(analysis.problems) + 56 * bool(analysis.tensions)
+    below = 26 * min(len(analysis.results), 5) + 100 * bool(analysis.problems)
+    below += 56 * any(each.strained for each in analysis.results)
     if preview and (entry := entry_for(analysis, preview["entry"])):
         analysis, view = (
             analyse(analysis.study.with_entry(with_value(entry, preview["name"], preview["value"]))),
@@ -129,7 +130,7 @@ def results(analysis: Analysis, view: View, axes: Axes) -> None:
     )
     st.html(
         "".join(paragraph(f"No estimate. {each.text}", "bad") for each in analysis.problems[:3])
-        + "".join(paragraph(each.text, "warn") for each in analysis.tensions[:3])
+        + "".join(paragraph(each.text, "warn") for each in ([] if preview else analysis.tensions[:3]))
         + f'<div class="scroll figures">{summary.estimates(analysis).html()}</div>'
         + "".join(paragraph(text, "quiet") for text in (*analysis.remarks, *hints, analysis.study.credit))
     )

@@ -1,6 +1,5 @@
 """A browser tab on the app, with the few actions that the tests need."""
 
-import base64
 from pathlib import Path
 
 import numpy as np
@@ -94,11 +93,12 @@ class Tab:
     def traces(self):
         """Each drawn trace's x and y, by name."""
         self.page.wait_for_selector(".epi-chart .trace")
-        found = self.page.locator(".epi-chart").first.evaluate(
-            "plot => plot.data.map(trace => [trace.name, trace.x.bdata, trace.y.bdata])"
-        )
-        decoded = [(name, *(np.frombuffer(base64.b64decode(each)) for each in axes)) for name, *axes in found]
-        return {name: (x, y) for name, x, y in decoded if np.isfinite(x).any()}
+        read = "plot => plot.calcdata.map(own => [own[0].trace.name, own.map(at => at.x), own.map(at => at.y)])"
+        found = [
+            (name, np.array(x, float), np.array(y, float))
+            for name, x, y in self.page.locator(".epi-chart").first.evaluate(read)
+        ]
+        return {name: (x, y) for name, x, y in found if np.isfinite(x).any()}
 
     def screenshot(self, name):
         self.page.wait_for_function("[...document.querySelectorAll('.epi-chart')].every(plot => plot.data)")

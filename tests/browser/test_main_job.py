@@ -101,6 +101,7 @@ def test_the_curve_follows_a_drag_with_still_axes_and_one_undo_step(server, visi
         tab.page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
         value = float(slider.input_value())
         expect(tab.page.locator("table.grid td").nth(3)).to_have_text(re.compile(rf"^{value:.0f}\.0"))
+        tab.settle()
         seen.append(tab.traces()["Epi-spline"][1].tobytes())
         assert plot.evaluate(axes) == before[1]
     assert len(set(seen)) == 3

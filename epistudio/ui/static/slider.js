@@ -26,8 +26,7 @@ function mount(parent) {
   };
   const position = () => (state.data.log ? Number((10 ** range.valueAsNumber).toPrecision(2)) : range.valueAsNumber);
 
-  range.onpointerdown = () => (state.byKeyboard = false);
-  range.onkeydown = () => (state.byKeyboard = true);
+  for (const type of ["pointerdown", "keydown"]) range.addEventListener(type, () => (state.byKeyboard = type === "keydown"));
   range.oninput = () => {
     state.moving = true;
     box.value = position();
@@ -39,8 +38,8 @@ function mount(parent) {
     state.pause = setTimeout(() => commit(position()), state.byKeyboard ? KEYBOARD_PAUSE : 0);
   };
   // A drag that ends where it began fires no change, and a pause must not outlast the focus.
-  range.onpointerup = range.onpointercancel = () => state.moving && range.onchange();
-  range.onblur = () => state.moving && commit(position());
+  for (const type of ["pointerup", "pointercancel"]) range.addEventListener(type, () => state.moving && range.onchange());
+  range.addEventListener("blur", () => state.moving && commit(position()));
   box.oninput = () => (state.typing = true);
   box.onchange = () => {
     const value = parse(box.value);
