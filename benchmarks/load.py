@@ -120,7 +120,7 @@ def main() -> None:
         runner.run_sandia()
         working = [pool.submit(each.work, options.seconds) for each in analysts]
         while not all(each.done() for each in working):
-            time.sleep(1.5)
+            time.sleep(2.5)  # as often as the page refreshes itself
             progress = runner.progress()
         together = np.quantile(np.concatenate([each.result() for each in working]), 0.95, axis=0)
         for name, one, many in zip(("Curve follows", "Release is saved"), alone, together, strict=True):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -84,10 +84,16 @@ def impose_order(refits: Sequence[Refit], means: Direction, method: Method, gap:
         bound = estimates[-1].mean() + sign * gap
         statement, free = OrderedMean(lower=bound) if sign > 0 else OrderedMean(upper=bound), refit(())
         if sign * (free.mean() - bound) >= -TOLERANCE * free.std():
-            estimates.append(replace(free, statements=(*free.statements, statement), binding=(*free.binding, False)))
+            estimates.append(_also_meeting(free, statement))
         else:
             estimates.append(refit((statement,)))
     return estimates
+
+
+@lru_cache(maxsize=256)
+def _also_meeting(estimate: Estimate, statement: Statement) -> Estimate:
+    """Kept, so that a group which has not changed keeps the tables that it has built."""
+    return replace(estimate, statements=(*estimate.statements, statement), binding=(*estimate.binding, False))
 
 
 def _jointly(refits: Sequence[Refit], sign: int, offsets: Any) -> list[Estimate]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -70,6 +71,7 @@ def data_folder() -> Path:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "studies.sqlite"
+        self._lock = threading.Lock()  # SQLite's own waiting sleeps in long steps
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
 
     @contextmanager
@@ -77,7 +79,11 @@ class Store:
         """One transaction. The rollback journal is kept, since unlike WAL it lets a read-only folder be read."""
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database, database:
+            with (
+                self._lock,
+                closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database,
+                database,
+            ):
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
                 new = self.path.stat().st_size == 0
                 database.execute("BEGIN IMMEDIATE" if write or new else "BEGIN")

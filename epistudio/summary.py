@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from math import inf, isfinite
 from typing import Any, NamedTuple
@@ -50,12 +51,17 @@ class Grid(NamedTuple):
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
+@lru_cache(maxsize=256)
+def _percentiles(estimate: ec.Distribution) -> list[float]:
+    return list(estimate.ppf(PERCENTILES).tolist())
+
+
 def figures(result: Result) -> dict[str, Any]:
     """One group's numbers. Those that do not exist are None."""
     estimate, recorded = result.estimate, result.group.recorded
     bounds = [each for each in result.statements if isinstance(each, ec.Mean)]
     reports = [zip(fit.estimate.statements, fit.estimate.binding, strict=True) for fit in result.fits if fit.estimate]
-    points = estimate.ppf(PERCENTILES).tolist() if estimate else [None] * len(PERCENTILES)
+    points = _percentiles(estimate) if estimate else [None] * len(PERCENTILES)
     return {
         "name": result.group.name,
         "n": len(recorded),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -105,7 +106,7 @@ class Axes:
 
     def grid(self, density: Any) -> Array:
         """Even points, with more where the density has detail and on both sides of each bound."""
-        parts = [self.space(self.low, self.high, POINTS)]
+        parts = [self.space(self.low, self.high, POINTS * (2 if isinstance(density, ec.Kde) else 1))]
         for member in getattr(density, "members", [density]):
             if isinstance(member, ec.SplineDensity):
                 parts.append(np.interp(np.arange(0, len(member.knots), 1 / 3), range(len(member.knots)), member.knots))
@@ -123,9 +124,8 @@ class Axes:
         per_decade = self.log and self.quantity == "pdf"
         return np.asarray(y * np.log(10) * x if per_decade else y)
 
-    def curve(self, density: Any, x: Array | None = None) -> tuple[Array, Array]:
-        x = self.grid(density) if x is None else x
-        return x, np.minimum(self.values(density, x), 50 * self.top)
+    def curve(self, density: Any) -> tuple[Array, Array]:
+        return _curve(self, density)
 
     def chart(self, panels: Sequence[Panel], x_title: str, rug_rows: int = 1) -> Chart:
         pdf = self.quantity == "pdf"
@@ -140,3 +140,10 @@ class Axes:
     def rug(self, row: int, rows: int) -> float:
         """The height of a row of observations, under the axis."""
         return -self.top * (0.025 + row * min(0.03, 0.12 / rows))
+
+
+@lru_cache(maxsize=256)
+def _curve(axes: Axes, density: Any) -> tuple[Array, Array]:
+    """Kept, since most curves stay as they are while a slider moves."""
+    x = axes.grid(density)
+    return x, np.minimum(axes.values(density, x), 50 * axes.top)

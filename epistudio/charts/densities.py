@@ -73,7 +73,10 @@ def axes_for(analysis: Analysis, view: View) -> Axes:
 def band_curves(study: Study, groups: tuple[str, ...], axes: Axes) -> dict[str, tuple[Array, Array]]:
     """The slow part of a plot with bands, kept apart so that the curve need not wait for it."""
     found = {name: bands(study, name) for name in groups}
-    return {name: axes.curve(band, axes.grid(band.estimate)) for name, band in found.items()}
+    return {
+        name: (x := axes.grid(band.estimate), axes.values(band, x).clip(max=50 * axes.top))
+        for name, band in found.items()
+    }
 
 
 def density_chart(analysis: Analysis, view: View | None = None, axes: Axes | None = None) -> Chart:
@@ -107,13 +110,13 @@ def density_chart(analysis: Analysis, view: View | None = None, axes: Axes | Non
 
 def _curves(result: Result, view: View, axes: Axes, rug: float, compared: bool) -> Iterator[tuple[str, str, Any, Any]]:
     """Each curve's key, style and points, from the back of the plot to the front."""
-    name, data, x = result.group.name, result.group.recorded, axes.grid(result.estimate or result.data_only)
+    name, data = result.group.name, result.group.recorded
     if name in view.bands and result.estimate:
         yield "90% band", "90% band", *view.bands[name]
     if compared and result.data_only:
         yield "Data alone", "Data alone", *axes.curve(result.data_only)
     if compared and view.kde and isinstance(result.kde, ec.Kde):
-        yield "KDE", "KDE", *axes.curve(result.kde, x)
+        yield "KDE", "KDE", *axes.curve(result.kde)
     if compared and not data.exact and axes.quantity != "pdf":
         steps = empirical_cdf(data)
         below = np.repeat(np.append(0, steps.below), 2)[1:-1]
@@ -122,7 +125,7 @@ def _curves(result: Result, view: View, axes: Axes, rug: float, compared: bool) 
         if (earlier := other.result(name)).estimate and earlier.group.name == name:
             yield title, "Earlier", *axes.curve(earlier.estimate)
     if result.estimate:
-        yield "Epi-spline", "Epi-spline", *axes.curve(result.estimate, x)
+        yield "Epi-spline", "Epi-spline", *axes.curve(result.estimate)
     values = shown_values(data)
     open_ended = np.isinf(data.upper - data.lower) if len(values) == len(data) else np.zeros(len(values), bool)
     for key, chosen in (("Observations", values[~open_ended]), ("Censored", values[open_ended])):

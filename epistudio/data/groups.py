@@ -241,6 +241,8 @@ class _Sieve:
         if set(selection.order) & {*names, *selection.columns}:
             self._leave(~np.isin(names, selection.order)[codes], "its group is not shown", chosen=True)
 
+        if not by and self._kept.all():
+            return [_group(names[0], names[0], lower, upper, self._table.rows, selection.resolution)]
         kept = np.flatnonzero(self._kept)
         members = [kept]
         if by:

@@ -48,7 +48,8 @@ def read_numbers(table: Table, name: str, cells: pa.Array, decimal: Decimal | No
     """The numbers in `cells`, which are column `name` of `table` after any corrections."""
     if decimal == "." or (decimal is None and not table.continental):
         try:
-            values = np.array(pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64()), dtype=float)
+            filled = cells if pc.min(pc.binary_length(cells)).as_py() else pc.if_else(pc.equal(cells, ""), None, cells)
+            values = np.asarray(filled.cast(pa.float64()), dtype=float)
         except pa.ArrowInvalid:
             pass
         else:

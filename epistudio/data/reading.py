@@ -153,7 +153,7 @@ def _split(text: str, separator: str) -> list[pa.Array]:
         ragged[record.number - 1] = record.text
         return "skip"
 
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError("The file is empty.")
     try:
         head = records(text[:1_000_000])
@@ -187,7 +187,8 @@ def _split(text: str, separator: str) -> list[pa.Array]:
             pa.concat_arrays([column, patch]).take(order) for column, patch in zip(columns, patches, strict=True)
         ]
     _refuse_swallowed_rows(columns, text, separator)
-    return [pc.utf8_trim_whitespace(column) for column in columns]
+    padded = not text.isascii() or any(mark in text for mark in ' \t"' if mark != separator)
+    return [pc.utf8_trim_whitespace(column) for column in columns] if padded else columns
 
 
 def _refuse_swallowed_rows(columns: list[pa.Array], text: str, separator: str) -> None:

@@ -80,7 +80,12 @@ class Table:
         return self is other or (isinstance(other, Table) and self.key == other.key)
 
     def __hash__(self) -> int:
-        return hash((len(self), self.source))
+        return self._glance
+
+    @cached_property
+    def _glance(self) -> int:
+        """Tells nearly all tables apart, without reading them through."""
+        return hash((len(self), json.dumps(self.cells[:5].to_pydict())))
 
     @property
     def _notes(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import epicore as ec
 from ..data.groups import select
 from . import STATIC
 from .desk import Desk, desk, signed_in_user, uses_oidc, uses_sign_in
+from .turns import in_turn, page_turn
 from .widgets import bound, download, paragraph, say
 
 STYLE = f"<style>{(STATIC / 'style.css').read_text('utf-8')}</style>"
@@ -20,6 +21,7 @@ ICON = (STATIC / "icon.svg").read_text("utf-8")
 EXAMPLE_NAMES = {"hat": "HAT", "sleep": "Sleep", "air": "Air-con", "fluid": "Fluid", "fans": "Fans", "beam": "Beam"}
 
 
+@page_turn()
 def show(page: Any) -> None:
     st.set_page_config(f"{page.title} · Epi-Spline Studio", ICON, layout="wide")
     st.html(STYLE)
@@ -47,6 +49,7 @@ def show(page: Any) -> None:
         page.run()
 
 
+@in_turn()
 def _bar(current: Desk) -> None:
     study, facts = current.study, []
     if study.synthetic:

@@ -15,11 +15,13 @@ from ..store import StoreError
 from . import components
 from .desk import desk, store
 from .statements import entry_for, with_value
+from .turns import in_turn
 from .widgets import bound, in_background, paragraph, remembered
 
 OPTIONS = {"side": "Side by side", "log": "Log axis", "band": "90% band"}
 
 
+@in_turn()
 def view_controls(analysis: Analysis) -> View:
     samples, labels = (
         [each.group.recorded for each in analysis.results],
@@ -80,6 +82,7 @@ def _snapshots() -> dict[str, Analysis]:
         return {}
 
 
+@in_turn()
 def held_axes(analysis: Analysis, view: View) -> Axes:
     """The axes in use, for as long as they suit."""
     memory, wanted = desk().memory, axes_for(analysis, view)
@@ -106,6 +109,7 @@ def wait_for_bands(analysis: Analysis, view: View, axes: Axes) -> None:
 
 
 @st.fragment
+@in_turn()
 def results(analysis: Analysis, view: View, axes: Axes) -> None:
     memory = desk().memory
     preview = memory.get("preview")

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ..jobs import Run
+from .turns import in_turn
 
 
 def follow(
@@ -26,7 +27,7 @@ def follow(
         return
     running = not run.finished()
 
-    @st.fragment(run_every=1.5 if running else None)
+    @st.fragment(run_every=2.5 if running else None)
     def progress() -> None:
         if running and run.finished():
             st.rerun()
@@ -36,6 +37,7 @@ def follow(
             st.progress(len(results) / run.total, f"{state}: {sum(map(len, results)):,} done")
             st.button("Cancel", disabled=not running, on_click=lambda: setattr(run, "cancelled", True))
         if results:
-            show(results)
+            with in_turn():
+                show(results)
 
     progress()

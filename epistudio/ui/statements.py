@@ -16,6 +16,7 @@ from ..verdict import attributed
 from ..words import round_to
 from . import components, earlier
 from .desk import desk
+from .turns import in_turn
 from .widgets import bound, choice, paragraph, remembered
 
 
@@ -79,6 +80,7 @@ def panel(analysis: Analysis) -> None:
         _entry(analysis, entry, entry.id == opened)
 
 
+@in_turn()
 def _entry(analysis: Analysis, entry: Entry, is_open: bool) -> None:
     kind, values = KINDS[entry.kind], dict(entry.values)
     controls = kind.form(values) if is_open else []

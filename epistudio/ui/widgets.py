@@ -16,6 +16,7 @@ from .. import jobs
 from ..analysis import Analysis, analyse
 from ..summary import Grid
 from .desk import desk
+from .turns import in_turn
 
 T = TypeVar("T")
 
@@ -42,6 +43,7 @@ def stop(text: str, page: str = "", link: str = "") -> NoReturn:
     st.stop()
 
 
+@in_turn()
 def analysis() -> Analysis:
     try:
         return analyse(desk().study)
