@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import ndtr, ndtri
+from scipy import stats
 
 import epicore as ec
 
@@ -36,8 +36,8 @@ def reference(shift: float) -> Judgement:
     """Within KL 0.02 of the truth moved by `shift` on its normal scores, in a direction that keeps its shape."""
 
     def judgement(scenario: Scenario) -> list[ec.Statement]:
-        scores = ndtri((np.arange(2000) + 0.5) / 2000) + (-shift if scenario.shape == "Decreasing" else shift)
-        return [ec.NearReference(ec.fit(scenario.truth.ppf(ndtr(scores)), known(scenario)), 0.02)]
+        scores = stats.norm.ppf((np.arange(2000) + 0.5) / 2000) + (-shift if scenario.shape == "Decreasing" else shift)
+        return [ec.NearReference(ec.fit(scenario.truth.ppf(stats.norm.cdf(scores)), known(scenario)), 0.02)]
 
     return judgement
 

@@ -57,7 +57,9 @@ def scores(values: Any) -> pd.Series:
 
 def main() -> None:
     sets = data_sets()
-    found = pd.DataFrame(Parallel(n_jobs=-1)(delayed(scores)(each.to_numpy(float)) for each in sets.values()), index=list(sets))
+    found = pd.DataFrame(
+        Parallel(n_jobs=-1)(delayed(scores)(each.to_numpy(float)) for each in sets.values()), index=list(sets)
+    )
     lead = found.drop(columns="epi-spline").rsub(found["epi-spline"], axis=0)
     lead["best peer"] = lead.min(axis=1)
     print("The epi-spline's lead over each peer, in nats a point")

@@ -15,6 +15,7 @@ from epicore import InputError
 
 from . import summary
 from .analysis import analyse
+from .data.groups import labels_of
 from .data.reading import MOST_BYTES, numeric_columns, read
 from .store import Store, data_folder
 from .study import Entry, Selection, Study
@@ -56,6 +57,9 @@ def _from_table(options: Namespace) -> Study:
     if len(columns) > 1 and options.group:
         raise InputError("Give either several columns, one for each group, or one column and --group.")
     (where, kept), (status, stopped) = _pair(options.where, "--where"), _pair(options.censored, "--censored")
+    for name, values in ((where, kept), (status, stopped)):
+        if name and (absent := set(values) - set(labels_of(table.column(table.find(name)))[0])):
+            raise InputError(f"No row has “{min(absent)}” in column “{name}”.")
     named = {
         "group": options.group,
         "filter_column": where,

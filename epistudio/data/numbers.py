@@ -26,6 +26,7 @@ def _digits(decimal: str, thousands: str) -> str:
 
 DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 _CELL = rf"^'?(?P<sign>[<>≤≥]?)=? ?(?P<digits>{DIGITS['.']}|{DIGITS[',']}) ?(?P<percent>%?)(?P<plus>\+?)$"
+_NEGATIVE = r"^\(([\d.,]+%?)\)$|^([\d.,]+)-$", r"-\1\2"  # as accounts write it: (1.5) or 1.5-
 
 
 class Numbers(NamedTuple):
@@ -37,7 +38,7 @@ class Numbers(NamedTuple):
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.match(_CELL, unicodedata.normalize("NFKC", cell).strip().replace("−", "-")))
+    return bool(re.match(_CELL, re.sub(*_NEGATIVE, unicodedata.normalize("NFKC", cell).strip().replace("−", "-"))))
 
 
 def _flags(mask: pa.Array) -> NDArray[np.bool_]:
@@ -55,7 +56,8 @@ def read_numbers(table: Table, name: str, cells: pa.Array, decimal: Decimal | No
         else:
             return Numbers(np.where(np.isfinite(values), values, np.nan), np.zeros(len(cells), int))
 
-    parts = pc.extract_regex(pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-"), _CELL)
+    plain = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
+    parts = pc.extract_regex(pc.replace_substring_regex(plain, *_NEGATIVE), _CELL)
     sign, digits, percent, plus = parts.flatten()
     point, comma = _convert(digits, "."), _convert(digits, ",")
     differ = np.isfinite(point) & np.isfinite(comma) & (point != comma)

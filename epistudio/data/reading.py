@@ -29,6 +29,7 @@ MOST_ROWS = 2_000_000
 MOST_COLUMNS = 500
 WORKBOOK_SECONDS = 60
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " ", "none": "\x1f"}
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -59,7 +60,9 @@ def read(
         text, sheet, sheets = _unpack(content, sheet)
         separator, source = "tab", f"{source}, sheet {sheet}" if len(sheets) > 1 else source
     else:
-        decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        # The first that fits wins: by its own scoring, the library can take valid UTF-8 for Windows text.
+        fitting = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1)
+        decoded = min(fitting, key=lambda each: ENCODINGS.index(each.encoding), default=None)
         if decoded is None or "\0" in (text := str(decoded)):
             raise InputError("This is not a text file or a workbook. Save it as CSV or xlsx.")
     if declared := re.match(r'(?i)"?sep=(.)"?(?=[\r\n])', text):

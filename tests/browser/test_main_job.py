@@ -8,6 +8,7 @@ from scipy import stats
 
 from benchmarks.served import Server
 from epistudio import HOME
+from epistudio.kinds import COMMON, KINDS
 from tests.studies import NASTY, nasty_study
 
 SLEEP = HOME / "sample_data/sleep_restriction.csv"
@@ -232,3 +233,35 @@ def test_the_web_briefing_opens_offline(server, visit, tmp_path):
     tab.page.context.set_offline(True)
     page.goto(path.as_uri())
     expect(page.locator(".plot .main-svg .trace").first).to_be_attached()
+
+
+def test_a_study_with_no_data_yet(server, visit):
+    tab = visit(server.url + "studies")
+    tab.click("New empty study")
+    for title in PAGES:
+        tab.go(title)
+        assert "Something went wrong" not in tab.text, title
+    tab.sees("There are no data")
+    tab.type("Hard limits: Cannot be above", 10)
+    tab.type("Hard limits: Cannot be below", 2)
+    assert tab.numbers("Fitted mean") == pytest.approx([6], abs=0.01)
+    tab.go("Briefing")
+    assert tab.download("Word document").startswith(b"PK")
+
+
+def test_every_added_statement_and_advanced_control(server, visit):
+    tab = visit(server.url + "?example=sleep")
+    tab.tick("Means in order")
+    for kind in (each for name, each in KINDS.items() if name not in COMMON):
+        tab.add(kind.title)
+        assert "No estimate" not in tab.text, kind.title
+        if kind.title == "Near an earlier fit":
+            tab.choose("Take the fit of", "Sleep restriction, day 0")
+            assert "Reference" in tab.traces()
+            tab.click("Undo")
+        tab.click("Undo")
+    tab.click("Advanced")
+    tab.choose("Smoothing", "None: the thesis's plain estimator")
+    before = tab.numbers("Std. dev.")
+    tab.type("Segments", 4)
+    assert tab.numbers("Std. dev.") != before

@@ -79,6 +79,7 @@ def test_fit_takes_statements_filters_and_censoring(run):
         ("y\n88\n104\n", ["--upper", "100"], "Row 3 (104)"),
         ("y\n1\n2\n", ["--upper", "nan"], "finite"),
         ("y\n1\n2\n", ["--save", "data.csv"], "overwrite the input"),
+        ("y,failed\n1,no\n2,yes\n", ["--censored", "failed=0"], "No row has “0”"),
         (None, [], "No such file"),
     ],
 )

@@ -64,6 +64,7 @@ SAVED = {
     "tabs, as pasted": lambda rows: delimited(rows, "\t", "\r\n"),
     "bars": lambda rows: delimited(rows, "|"),
     "Excel's sep line": lambda rows: b"sep=;\n" + delimited(rows, ";"),
+    "true minus signs": lambda rows: delimited(rows, cell=lambda cell: cell.replace("-", "−")),
     "byte-order mark": lambda rows: delimited(rows, encoding="utf-8-sig"),
     "UTF-16": lambda rows: delimited(rows, "\t", encoding="utf-16"),
     "Windows title": lambda rows: delimited([["Résumé at 20 °C"], [], *rows], end="\r\n", encoding="cp1252"),
@@ -103,6 +104,7 @@ def test_a_windows_header_stays_intact():
     ("text", "expected"),
     [
         ("time\n1,5\n2,25\n3,75\n", [1.5, 2.25, 3.75]),
+        ("change\n(1.5)\n2.5-\n−4\n", [-1.5, -2.5, -4]),
         ("1.5\n2.5\n4\n", [1.5, 2.5, 4]),
         ("1.5, 2.5, 4", [1.5, 2.5, 4]),
         ("1.5 2.5 4", [1.5, 2.5, 4]),
