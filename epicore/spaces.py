@@ -111,7 +111,7 @@ def plain(sample: Sample, landmarks: list[Landmark], mesh: Mesh, effort: int) ->
     bends, floor = np.diff(slopes, axis=0) * np.diff(basis.knots)[:, None], 0.1 / np.ptp(span)
     tails = np.array([-slopes[0], slopes[-1]])[[span[0] > sample.domain.lower, span[1] < sample.domain.upper]]
     matrix = np.concatenate([bends, -bends, tails])
-    limits = np.concatenate([np.full(2 * len(bends), -PLAIN_CURVATURE), np.full(len(tails), floor)])
+    limits = np.concatenate([np.full(2 * len(bends), -PLAIN_CURVATURE * 6**effort), np.full(len(tails), floor)])
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
     edges = subdivide(edges, np.full(len(edges) - 1, 2.0 * (1 + effort)))
     ridge, start = np.full(len(columns), 1e-7), np.zeros(len(columns))
