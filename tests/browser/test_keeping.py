@@ -2,9 +2,8 @@
 
 import re
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -84,18 +83,20 @@ def test_an_unwritable_data_folder_is_reported_and_the_study_can_be_downloaded(t
         assert tab.numbers("Fitted mean") == [75]
 
 
+FAULTY = """
+import epicore, epistudio.cli
+epicore.fit = lambda *_, **__: int("a cell holding " + str(31415 * 2))
+epistudio.cli.main([])
+"""
+
+
 def test_an_error_has_a_reference_and_its_log_holds_no_data(tmp_path, visit):
-    with Server(tmp_path) as server:
-        tab = edited(visit, server.url)
-        with closing(sqlite3.connect(server.data / "studies.sqlite")) as database, database:
-            database.execute(
-                "UPDATE revisions SET json = json_set(json, '$.entries[#]', json(?))",
-                ['{"kind": "earlier fit", "values": {"kl": 1, "fit": 31415.9}}'],
-            )
-        tab.page.reload()
+    with Server(tmp_path, [sys.executable, "-c", FAULTY]) as server:
+        tab = visit(server.url + "?example=air")
         tab.sees("Reference for the administrator")
         assert f"Error {re.search(r'administrator: ([0-9a-f]+)', tab.text)[1]}" in server.log.read_text()
-        assert "31415" not in server.log.read_text()
+        assert "ValueError" in server.log.read_text()
+        assert "62830" not in server.log.read_text()
         tab.page.close()
 
 
