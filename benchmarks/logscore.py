@@ -43,7 +43,7 @@ def scores(values: Any) -> pd.Series:
     for _ in range(SPLITS):
         seen, unseen = np.split(rng.permutation(values), [15])
         with warnings.catch_warnings(action="ignore"):
-            fits = {
+            fits: dict[str, Any] = {
                 "epi-spline": ec.fit(seen, [ec.Support(lower)]),
                 "scipy_kde": ec.ReflectedKde(seen),
                 "reflected_kde": ec.ReflectedKde(seen, lower),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from html import escape
 from math import inf, isfinite
 from typing import Any, NamedTuple
@@ -14,9 +14,9 @@ from .analysis import Analysis, Result, voices
 from .data.groups import Groups
 from .entries import sentence, statements_of
 from .experts import has_one_peak, overlap, quantile_range, quantiles, quantity_range
-from .study import Study
-from .verdict import Check, Verdict
-from .words import number, percent
+from .study import Requirement, Study
+from .verdict import Check, Verdict, share_in_words
+from .words import number
 
 PERCENTILES = (0.05, 0.5, 0.95)
 
@@ -141,12 +141,13 @@ def checks(found: Verdict) -> list[Check]:
     ]
 
 
-def answers(listed: Sequence[Check], heading: str, against: str | None = None) -> Grid:
+def answers(listed: Sequence[Check], heading: str, requirement: Requirement, against: str | None = None) -> Grid:
     """An outcome other than `against` is flagged."""
+    share = partial(share_in_words, requirement=requirement)
     rows = [
         [label, "–", "–", f"No answer. {answer}"]
         if isinstance(answer, str)
-        else [label, percent(answer.share), f"{percent(answer.low)} to {percent(answer.high)}",
+        else [label, share(answer.share), f"{share(answer.low)} to {share(answer.high)}",
               answer.outcome + " (differs)" * (against not in (None, answer.outcome))]
         for label, answer in listed
     ]  # fmt: skip

@@ -12,7 +12,7 @@ from scipy.special import betaincinv
 
 import epicore as ec
 
-from .analysis import Analysis, Fit, alone, analyse, voices
+from .analysis import Analysis, Fit, Result, alone, analyse, voices
 from .data.groups import Group
 from .entries import sentence
 from .study import Entry, Requirement, Settings, Study
@@ -148,9 +148,14 @@ def answer(study: Study, group: str | None, rough: bool = False) -> Answer:
     """The answer alone, without the checks that stand beside it."""
     requirement = _requirement(study)
     band = bands(study, group, draws_for(requirement) // (4 if rough else 1))
-    tail = "cdf" if requirement.side == "below" else "sf"
-    low, high = getattr(band, tail)(requirement.limit, 2 * requirement.confidence - 1)
-    return Answer.of(getattr(band.estimate, tail)(requirement.limit), low, high, requirement)
+    low, high = (band.cdf if requirement.side == "below" else band.sf)(
+        requirement.limit, 2 * requirement.confidence - 1
+    )
+    return Answer.of(_share(band.estimate, requirement), low, high, requirement)
+
+
+def _share(estimate: ec.Distribution, requirement: Requirement) -> float:
+    return float((estimate.cdf if requirement.side == "below" else estimate.sf)(requirement.limit))
 
 
 def count_answer(data: ec.Observations, requirement: Requirement) -> Answer:
@@ -187,14 +192,14 @@ def headline(study: Study) -> Headline:
     limit = f"{'under' if requirement.side == 'below' else 'over'} {requirement.limit:.10g} {study.unit}".strip()
     where = f" for {group.label}" if len(analyse(study).results) > 1 else ""
     where += f", the weakest of {len(covered)} groups" * (len(covered) > 1)
-    share, low, high = (_share(each, requirement) for each in (main.share, main.low, main.high))
+    share, low, high = (share_in_words(each, requirement) for each in (main.share, main.low, main.high))
     return Headline(
         group.name,
         tuple(Check(each.label, own) for each, own in zip(covered, answers, strict=True)),
         f"{main.outcome}{where}: an estimated {share} of trials are {limit} ({low} to {high}, each bound at "
         f"{100 * requirement.confidence:g}% confidence), and the requirement is at least {100 * requirement.share:g}%.",
         main,
-        _trials(main, requirement, len(group.observations)),
+        _trials(main, requirement, analyse(study).result(group.name)),
     )
 
 
@@ -226,7 +231,7 @@ def verdict(study: Study) -> Verdict:
     )
 
 
-def _share(share: float, requirement: Requirement) -> str:
+def share_in_words(share: float, requirement: Requirement) -> str:
     """With enough digits to show which side of the requirement it is on."""
     if abs(share - requirement.share) > 0.006:
         return percent(share)
@@ -253,16 +258,23 @@ def _angle(share: float) -> float:
     return asin(sqrt(share))
 
 
-def _trials(found: Answer, requirement: Requirement, n: int) -> str:
+def _trials(found: Answer, requirement: Requirement, result: Result) -> str:
     """Takes the estimate as true, and the interval as narrowing with 1/sqrt(n)."""
     if found.outcome != "Not enough evidence":
         return "No more trials are needed at this confidence."
+    n, shares = (
+        len(result.group.observations),
+        [_share(fit.estimate, requirement) for fit in result.fits if fit.estimate],
+    )
+    if min(shares) < requirement.share < max(shares):
+        # Statements are taken as true, so no number of trials is sure to close a gap between experts.
+        return "The experts' estimates lie on both sides of the requirement, so more trials alone may not settle it."
     heading_for_met = found.share > requirement.share
     share, bound, limit = map(_angle, (found.share, found.low if heading_for_met else found.high, requirement.share))
     if abs(share - bound) > 30 * abs(share - limit):
         return "The estimate is so close to the requirement that no practical number of trials would settle it."
     more = max(ceil(n * ((share - bound) / (share - limit)) ** 2) - n, 1)
     return (
-        f"About {float(f'{more:.2g}'):,.0f} more like these would settle it as"
+        f"About {float(f'{more:.2g}'):,.0f} more trial{'s' * (more > 1)} like these would settle it as"
         f" {'met' if heading_for_met else 'not met'}."
     )

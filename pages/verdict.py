@@ -84,7 +84,7 @@ left, right = st.columns([52, 48], gap="large")
 with left:
     checks = summary.checks(found)
     components.plot(movement_chart(found, requirement), "verdict-chart", f"{120 + 40 * min(len(checks), 12)}px")
-with right:
-    widgets.table(summary.answers(checks, "Based on", found.answer.outcome))
+with right, st.container(key="answers"):
+    widgets.table(summary.answers(checks, "Based on", requirement, found.answer.outcome))
     if len(found.groups) > 1:
-        widgets.table(summary.answers(found.groups, "Group"))
+        widgets.table(summary.answers(found.groups, "Group", requirement))

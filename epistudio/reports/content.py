@@ -169,8 +169,8 @@ def _sections(study: Study) -> Iterator[Section]:
         yield Section("The groups", [_overview(analysis)], density_chart(analysis))
     notes = [each.text for each in analysis.tensions] + analysis.remarks
     yield Section("The estimates", [study.axis_title], table=summary.estimates(analysis))
-    if found and len(found.groups) > 1:
-        yield Section("The verdict for each group", table=summary.answers(found.groups, "Group"))
+    if study.requirement and found and len(found.groups) > 1:
+        yield Section("The verdict for each group", table=summary.answers(found.groups, "Group", study.requirement))
     yield from _experts(study, found)
     if any(each.on for each in study.entries):
         yield Section("Log of assumptions", table=summary.assumptions(analysis))
@@ -212,7 +212,7 @@ def _evidence(study: Study, found: Verdict) -> Iterator[Section]:
     yield Section("What the verdict rests on", [found.trials], movement_chart(found, study.requirement))
     yield Section(
         "The verdict under each assumption",
-        table=summary.answers(summary.checks(found), "Based on", found.answer.outcome),
+        table=summary.answers(summary.checks(found), "Based on", study.requirement, found.answer.outcome),
     )
 
 

@@ -107,7 +107,7 @@ def test_the_three_verdicts(limit, outcome):
     found = verdict(study_of(TRIALS, unit="s", requirement=Requirement(limit=limit)))
     assert found.sentence.startswith(f"{outcome}: an estimated")
     assert f"under {limit} s" in found.sentence
-    assert ("more like these" in found.trials) == (outcome == "Not enough evidence")
+    assert ("like these" in found.trials) == (outcome == "Not enough evidence")
 
 
 def test_a_verdict_that_rests_on_opinion_says_which():
@@ -154,6 +154,13 @@ def test_the_verdict_says_whether_it_holds_for_every_expert():
     found = verdict(study.but(requirement=Requirement(limit=36)))
     assert found.experts[0].outcome == "Met" != found.experts[1].outcome
     assert "does not hold for every expert" in found.consensus
+
+
+def test_no_number_of_trials_is_promised_to_settle_a_gap_between_experts():
+    study = interviewed(interviewed(study_of(TRIALS), "Bold", high=35.0), "Wary", median=50.0)
+    found = verdict(study.but(requirement=Requirement(limit=36)))
+    assert found.answer.outcome == "Not enough evidence"
+    assert "both sides of the requirement" in found.trials
 
 
 def test_answers_are_met_and_refused_in_plain_words():
