@@ -90,7 +90,7 @@ class Uncertainty:
         check_share(confidence, "confidence")
         self._check_resolves(tail := (1 - confidence) / 2)
         # Smoothing shifts all the draws alike. That matters most to a narrow interval, so those are widened.
-        tail /= np.hypot(1, 5 * tail)
+        tail /= np.hypot(1, 7 * tail)
         values = self._each(method, np.asarray(at, dtype=float).ravel())
         low, high = self._quantiles(values, np.array([tail, 1 - tail])).reshape(2, *np.shape(at))
         return np.minimum(low, own), np.maximum(high, own)
