@@ -99,10 +99,15 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
 
 def plain(sample: Sample, landmarks: list[Landmark], mesh: Mesh, effort: int) -> Space:
     """Unpenalised splines on an even mesh. Without the cap on curvature, they would spike at the data."""
-    points = np.concatenate([_locate(landmarks, sample)[0], sample.extent])
+    stated = _locate(landmarks, sample)[0]
+    points = np.concatenate([stated, sample.extent])
     pad = np.ptp(points) * (0.25 + effort / 2)
     span = mesh.span((points.min() - pad, points.max() + pad), sample.frame, sample.domain)
-    basis = Basis(np.linspace(*span, (mesh.segments or PLAIN_SEGMENTS * (1 + effort)) + 1))
+    knots = np.linspace(*span, (mesh.segments or PLAIN_SEGMENTS * (1 + effort)) + 1)
+    if effort and not mesh.segments:  # several statements inside one segment can ask for more bends than it has
+        fine = np.linspace(*span, 16 * (len(knots) - 1) + 1)
+        knots = fine[np.union1d(np.arange(0, len(fine), 16), np.abs(fine - stated[:, None]).argmin(axis=1))]
+    basis = Basis(knots)
     columns = np.eye(len(basis.sites))
     if sample.domain.mirror is not None:
         columns = (columns + columns[::-1]) / 2

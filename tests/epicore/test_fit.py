@@ -164,3 +164,10 @@ def test_a_statement_that_fights_the_data_is_honoured_and_measured():
     strained = ec.fit(X, [ec.Mean(lower=X.mean() + 2 * X.std())])
     assert strained.mean() == pytest.approx(X.mean() + 2 * X.std(), rel=1e-5)
     assert strained.agreement < 0.01
+
+
+def test_the_plain_estimator_meets_heights_crowded_into_one_segment():
+    truth, places = stats.lognorm(1), [0.2, 0.35, 0.5, 0.7, 0.9]
+    heights = [ec.DensityAt(x, truth.pdf(x), truth.pdf(x)) for x in places]
+    estimate = ec.fit([*places, 2, 4, 25], [ec.Support(lower=0), ec.Unimodal(), *heights], smoothing=0)
+    assert estimate.pdf(places) == pytest.approx(truth.pdf(places), rel=1e-4)
