@@ -7,7 +7,7 @@ ARG PIP="python3 -m pip install --no-cache-dir --break-system-packages --find-li
 RUN --mount=type=bind,target=/source \
     ${PIP} --requirement /source/requirements.txt && ${PIP} --no-deps /source && install -d -o 10001 /data
 
-USER 10001
+USER 10001:10001
 ENV HOME=/tmp EPISTUDIO_DATA=/data STREAMLIT_SERVER_HEADLESS=true STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE=true
 WORKDIR /tmp
 VOLUME /data
