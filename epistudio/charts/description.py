@@ -58,7 +58,7 @@ class Series:
     opacity: float = 1.0
     legend: bool = True
     label: str = ""
-    label_side: Literal["left", "right", "above"] = "right"
+    label_side: Literal["left", "right"] = "right"
     y_high: Any = None
 
 

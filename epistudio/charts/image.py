@@ -16,7 +16,6 @@ from .description import Chart, Series, shorten
 matplotlib.rcParams.update({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False})
 _DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
 _MARKERS = {"points": "o", "rug": "|", "bracket": "D"}
-_OFFSETS = {"right": (7, 0), "left": (-7, 0), "above": (0, 10)}
 
 
 def _draw(axes: Axes, series: Series) -> Any:
@@ -24,11 +23,10 @@ def _draw(axes: Axes, series: Series) -> Any:
     if series.kind == "band":
         return axes.fill_between(series.x, series.y, series.y_high, linewidth=0, **style)
     if series.label:
-        align = "right" if series.label_side == "left" else "left"
-        place, offset = (series.x[-1], series.y[-1]), _OFFSETS[series.label_side]
+        align, offset = ("right", (-7, 0)) if series.label_side == "left" else ("left", (7, 0))
         axes.annotate(
             printable(series.label),
-            place,
+            (series.x[-1], series.y[-1]),
             offset,
             textcoords="offset points",
             ha=align,

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .description import Chart, Series, shorten
+from .description import INK, Chart, Series, shorten
 
 PLOTLY_JS = Path(str(files("plotly") / "package_data" / "plotly.min.js"))
 CONFIG = {
@@ -54,13 +54,12 @@ def _trace(series: Series, axis: str) -> dict[str, Any]:
         outline = {"width": 1.5 * (series.kind == "rug"), "color": series.color}
         trace["marker"] = {"symbol": _SYMBOLS[series.kind], "size": 9, "color": series.color, "line": outline}
     if series.label:
-        side = "top right" if series.label_side == "above" else f"middle {series.label_side}"
         text = [""] * (len(x) - 1) + [f" {_text(series.label)} "]
         trace |= {
             "mode": f"{trace['mode']}+text",
             "text": text,
-            "textposition": side,
-            "textfont": {"color": series.color},
+            "textposition": f"middle {series.label_side}",
+            "textfont": {} if series.color == INK else {"color": series.color},  # the page's own text colour reads best
         }
     return trace | {"x": _array(x), "y": _array(y)}
 

@@ -61,9 +61,10 @@ def methods_chart(found: Mapping[str, Entrant | str], data: ec.Observations, x_t
         if entrant.density:
             series.append(Series(name, *axes.curve(entrant.density), color[name], width=2, legend=False))
         y, shown = -axes.top * 0.17 * (row + 1.3), [end for end in entrant[:2] if axes.low < end < axes.high]
-        x = np.clip([entrant.high, entrant.low], axes.low, axes.high)
+        x = np.clip([entrant.low, entrant.high], axes.low, axes.high)
         series += [
-            Series(name, x, [y, y], color[name], width=3, legend=False, label=name, label_side="above"),
+            Series(name, x, [y, y], color[name], width=3, legend=False),
+            Series("", x[:1], [y + 0.07 * axes.top], width=0, legend=False, label=name),
             Series(name, shown, [y] * len(shown), color[name], "points", legend=False),
         ]
     return Chart(

@@ -29,7 +29,7 @@ from ..words import printable, round_to
 
 _DASHES = {"solid": MSO_LINE.SOLID, "dash": MSO_LINE.DASH, "dot": MSO_LINE.SQUARE_DOT, "dashdot": MSO_LINE.DASH_DOT}
 _MARKERS = {"points": XL_MARKER_STYLE.CIRCLE, "rug": XL_MARKER_STYLE.TRIANGLE, "bracket": XL_MARKER_STYLE.DIAMOND}
-_SIDES = {"left": XL_LABEL_POSITION.LEFT, "right": XL_LABEL_POSITION.RIGHT, "above": XL_LABEL_POSITION.ABOVE}
+_SIDES = {"left": XL_LABEL_POSITION.LEFT, "right": XL_LABEL_POSITION.RIGHT}
 
 
 class _TextWriter(XyWorkbookWriter):
