@@ -103,7 +103,12 @@ class Verdict(Headline):
 
     @property
     def basis(self) -> str:
-        """Whether the verdict rests on opinion."""
+        """Whether the verdict rests on opinion, and whether the count, which assumes nothing, speaks against it."""
+        against = self.count.outcome not in (self.answer.outcome, "Not enough evidence")
+        return self._opinion + f" The exact count of passes gives “{self.count.outcome.lower()}”." * against
+
+    @property
+    def _opinion(self) -> str:
         if not self.without:
             return "It rests on the data alone: no statement applies."
         hinge = "; ".join(f"“{each.label}”" for each in self.decisive)
@@ -208,16 +213,26 @@ def verdict(study: Study) -> Verdict:
     """The headline, and the same question asked again with one thing changed at a time."""
     first, requirement, covered, heard = headline(study), _requirement(study), _covered(study), voices(study)
     relevant = _relevant(analyse(study), [each.name for each in covered])
+    answers = [each.answer for each in first.groups if isinstance(each.answer, Answer)]
 
-    def check(label: str, changed: Study, rough: bool = False) -> Check:
+    # With many checks to make, a quarter of the draws settles those that are nowhere near changing the verdict.
+    rough = {each.name: answer(study, each.name, True) for each in covered} if len(relevant) > 3 else {}
+
+    def roughly(changed: Study, group: str, full: Answer) -> Answer:
+        """The full answer, moved as far as the rough one moves. The same draws before and after cancel their noise."""
+        before, after = rough[group], answer(changed, group, True)
+        low, high = full.low + after.low - before.low, full.high + after.high - before.high
+        return Answer.of(after.share, min(max(low, 0), after.share), max(min(high, 1), after.share), requirement)
+
+    def check(label: str, changed: Study, quick: bool = False) -> Check:
         try:
-            # With many checks to make, a quarter of the draws settles those that are nowhere near changing the verdict.
-            found = _weakest(answer(changed, each.name, rough) for each in covered)
-            low, high, limit = map(_angle, (found.low, found.high, requirement.share))
-            close = min(abs(low - limit), abs(high - limit)) < 0.06 * (high - low)
-            if rough and (close or found.outcome != first.answer.outcome):
-                found = _weakest(answer(changed, each.name) for each in covered)
-            return Check(label, found)
+            if quick:
+                found = _weakest(roughly(changed, each.name, own) for each, own in zip(covered, answers, strict=True))
+                low, high, limit = map(_angle, (found.low, found.high, requirement.share))
+                clear = min(abs(low - limit), abs(high - limit)) >= 0.06 * (high - low)
+                if clear and found.outcome == first.answer.outcome:
+                    return Check(label, found)
+            return Check(label, _weakest(answer(changed, each.name) for each in covered))
         except ec.EpiError as error:
             return Check(label, str(error))
 
@@ -226,7 +241,7 @@ def verdict(study: Study) -> Verdict:
         **vars(first),
         data_alone=check("Data alone", study.but(entries=())),
         count=Check("Exact count, no assumptions", counted),
-        without=tuple(check(attributed(entry), study.without(entry.id), len(relevant) > 3) for entry in relevant),
+        without=tuple(check(attributed(entry), study.without(entry.id), bool(rough)) for entry in relevant),
         experts=tuple(check(voice.name, alone(study, voice.name)) for voice in heard if voice.name and len(heard) > 1),
     )
 

@@ -121,6 +121,19 @@ def test_a_verdict_that_rests_on_opinion_says_which():
     assert "rests on opinion" in found.basis
 
 
+def test_dropping_a_statement_that_does_nothing_moves_no_bound():
+    entries = tuple(said("mean", lower=None, upper=1e3 * k).but(id=f"far-{k}") for k in (1, 2, 3, 4))
+    found = verdict(study_of(TRIALS, entries=entries, requirement=Requirement(limit=36)))
+    assert [each.answer[:3] for each in found.without] == [pytest.approx(found.answer[:3], abs=1e-6)] * 4
+
+
+def test_the_verdict_says_when_the_count_speaks_against_it():
+    bold = said("probability", **{"from": 30.0, "to": None}, lower=None, upper=5.0)
+    found = verdict(study_of(TRIALS, entries=(bold,), requirement=Requirement(limit=30)))
+    assert found.answer.outcome == "Met"
+    assert found.basis.endswith("The exact count of passes gives “not met”.")
+
+
 def test_the_verdict_is_the_weakest_groups():
     rows = "".join(f"{name},{x + shift}\n" for name, shift in (("quick", 0), ("slow", 40)) for x in range(20, 32))
     found = verdict(study_of(f"g,y\n{rows}", group="g", requirement=Requirement(limit=55)))
