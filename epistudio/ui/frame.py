@@ -37,6 +37,7 @@ def show(page: Any) -> None:
         if uses_oidc():
             st.button("Sign in", on_click=st.login, type="primary")
         return
+    st.session_state.page = page.title
     current = desk()
     current.refresh()
     current.memory.pop("preview", None)

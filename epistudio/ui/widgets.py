@@ -55,7 +55,7 @@ def bound(
     widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], object], key: str = "", **options: Any
 ) -> None:
     """A widget that shows `value` and reports changes, so that it holds no state of its own."""
-    key = key or label
+    key = f"{key or label} on {st.session_state.page}"  # under one key, the next page would draw its default
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     if widget is st.number_input and "value" not in options:

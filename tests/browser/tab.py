@@ -47,7 +47,8 @@ class Tab:
         return self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea")).first
 
     def type(self, label, text):
-        self.field(label).fill(str(text))
+        self.field(label).clear()
+        self.field(label).press_sequentially(str(text))
         self.field(label).press("Enter")
         self.settle()
 

@@ -265,3 +265,18 @@ def test_every_added_statement_and_advanced_control(server, visit):
     before = tab.numbers("Std. dev.")
     tab.type("Segments", 4)
     assert tab.numbers("Std. dev.") != before
+
+
+def test_a_control_that_two_pages_share_shows_its_value_on_both(server, visit):
+    tab = visit(server.url + "intervals")
+    tab.choose("Group", "2 h")
+    tab.go("Briefing")
+    expect(tab.page.get_by_role("combobox", name="Group")).to_have_value("2 h", timeout=5000)
+    tab.go("Studies")
+    expect(tab.field("Title")).to_have_value("HAT cognitive throughput", timeout=5000)
+
+
+def test_entering_the_value_already_shown_switches_a_statement_on(server, visit):
+    tab = visit(server.url)
+    tab.type("Mean: At most", tab.field("Mean: At most").input_value())
+    assert tab.column("Mean bound")[0] == "≤ 0.1700"

@@ -46,6 +46,10 @@ function mount(parent) {
     if (Number.isFinite(value) || (value === null && state.data.optional)) commit(value);
     else complaint.textContent = `Not applied. Type a plain number, such as 1500 or 1.5.`;
   };
+  // Entering the value already there fires no change, yet asks for the statement to be switched on.
+  box.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter" && !state.data.on && box.value && parse(box.value) === state.data.value) box.onchange();
+  });
   clear.onclick = () => commit(null);
   return state;
 }
