@@ -75,7 +75,20 @@ def bind_the_mean(page: Page, value: str) -> None:
     page.wait_for_timeout(1500)
 
 
-def measure(large_csv: bytes) -> None:
+def upload(page: Page, path: Path, content: bytes) -> float:
+    """The time until the rows are counted. Ends on the Estimate page."""
+    page.get_by_role("link", name="Data", exact=True).click()
+    path.write_bytes(content)
+    start = time.perf_counter()
+    page.locator("input[type=file]").set_input_files(path)
+    rows = content.count(b"\n") - 1
+    page.get_by_text(f"{rows:,} used").last.wait_for()
+    elapsed = time.perf_counter() - start
+    page.get_by_role("button", name="Tune the estimate").click()
+    return elapsed
+
+
+def measure(small_csv: bytes, large_csv: bytes) -> None:
     bare = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
     private = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
@@ -95,12 +108,9 @@ def measure(large_csv: bytes) -> None:
             show("Switch to repaint, saved too | bare Streamlit", latency(page, [toggle.click] * 10), bare_press)
             print(f"Repaints a second during a drag, four groups: {drag_rate(page):.1f}  target ≥ 6")
 
-            page.get_by_role("link", name="Data", exact=True).click()
-            (path := Path(folder, "large.csv")).write_bytes(large_csv)
-            start = time.perf_counter()
-            page.locator("input[type=file]").set_input_files(path)
-            page.get_by_text("1,000,000 used").last.wait_for()
-            show("Upload a million rows", time.perf_counter() - start)
-            page.get_by_role("button", name="Tune the estimate").click()
+            upload(page, Path(folder, "small.csv"), small_csv)
+            bind_the_mean(page, "2.4")
+            small_press = key_presses(page)
+            show("Upload a million rows", upload(page, Path(folder, "large.csv"), large_csv))
             bind_the_mean(page, "2.9")
-            show("Slider to repaint, a million rows | bare Streamlit", key_presses(page), bare_press)
+            show("Slider to repaint, a million rows | 15 rows", key_presses(page), small_press)

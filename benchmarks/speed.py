@@ -197,7 +197,11 @@ def command() -> None:
         )
 
 
-PARTS = {"solver": solver, "studies": studies, "command": command, "browser": lambda: repaint.measure(csv(10**6, 1))}
+def browser() -> None:
+    repaint.measure(csv(15, 1), csv(10**6, 1))
+
+
+PARTS = {"solver": solver, "studies": studies, "command": command, "browser": browser}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
