@@ -96,7 +96,7 @@ def _match_mean(coefficients: Array, basis: GradedBasis, sample: Sample, mean: f
     for _ in range(50):
         integrals = LogIntegrals(sides, s + amount * lean)
         (above, below), (pull_above, pull_below) = integrals.values, integrals.means(lean[:, None])[:, 0]
-        amount += np.clip((above - below) / (pull_above - pull_below), -3, 3)
+        amount += min(max((above - below) / (pull_above - pull_below), -3), 3)
         if abs(above - below) < 1e-5:
             break
     return coefficients + share * amount * tilt

@@ -41,12 +41,12 @@ class Batch:
         values, integrals = self._evaluate(w)
         for _ in range(60):
             means = integrals.means(self.features)
-            gradient = self.linear + self.ridge * w - (self.mix[..., None] * means).sum(axis=1) * self.scale
+            gradient = self.linear + self.ridge * w - np.vecmat(self.mix, means) * self.scale
             hessians = integrals.hessian(self.features, means, self.mix) * scales + ridges
             if len(self.weights) > 1:  # only observed intervals can bend the objective the wrong way
                 hessians = positive_definite(hessians)
             step = np.linalg.solve(hessians, -gradient[..., None])[..., 0]
-            if settled(values, -(gradient * step).sum(axis=1) / 2).all():
+            if settled(values, np.vecdot(gradient, step) / -2).all():
                 break
             for _ in range(30):
                 trial, integrals = self._evaluate(w + step)
@@ -58,5 +58,4 @@ class Batch:
 
     def _evaluate(self, w: Array) -> tuple[Array, LogIntegrals]:
         integrals = LogIntegrals(self.weights, self.origin + (w * self.scale) @ self.features.T)
-        penalty = ((self.linear + self.ridge * w / 2) * w).sum(axis=1)
-        return (integrals.values * self.mix).sum(axis=1) + penalty, integrals
+        return np.vecdot(integrals.values, self.mix) + np.vecdot(self.linear + self.ridge * w / 2, w), integrals

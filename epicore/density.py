@@ -51,7 +51,7 @@ class SplineDensity(Distribution):
         x, mass = self.frame.x(nodes), mass / mass.sum()
         x.flags.writeable = mass.flags.writeable = False
         cells = mass.reshape(-1, ORDER).sum(axis=1)
-        below, above = np.cumsum(np.append(0.0, cells)), np.cumsum(np.append(0.0, cells[::-1]))[::-1]
+        below, above = np.concatenate([[0], cells]).cumsum(), np.concatenate([[0], cells[::-1]]).cumsum()[::-1]
         return _Table(coefficients, edges, x, mass, below, above)
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import asinh, sinh
+from math import asinh, ceil, log2, sinh
 from numbers import Integral
 from typing import NamedTuple
 
@@ -65,7 +65,7 @@ class GradedBasis(Basis):
         axes = weight * np.arcsinh((grid - at) / width)
         axis = np.concatenate([[0.0], np.cumsum((axes[:, 1:] - axes[:, :-1]).max(axis=0))])
         self.length = float(axis[-1])
-        segments = segments or int(np.clip(np.ceil(self.length / spacing), 8, MOST_AUTOMATIC_SEGMENTS))
+        segments = segments or min(max(ceil(self.length / spacing), 8), MOST_AUTOMATIC_SEGMENTS)
         super().__init__(np.interp(np.arange(segments + 1) * (self.length / segments), axis, grid))
         self.knots[[0, -1]] = span
         self.axis = np.minimum(np.maximum(np.arange(-0.5, segments + 1), 0), segments) * (self.length / segments)
@@ -84,7 +84,7 @@ class GradedBasis(Basis):
 
 def matern(frequency: Array, amplitude: Array | float, length: Array | float) -> Array:
     """The standard deviation of each wave under a Matérn-5/2 prior."""
-    return amplitude * np.sqrt(16 / 3 * length / np.sqrt(5) / (1 + (frequency * length) ** 2 / 5) ** 3)
+    return amplitude * np.sqrt(16 / 3 / 5**0.5 * length / (1 + (frequency * length) ** 2 / 5) ** 3)
 
 
 def widen(extent: tuple[float, float], margin: float) -> tuple[float, float]:
@@ -96,8 +96,8 @@ def with_tails(knots: Array, domain: Domain, reach: float) -> Array:
     """The knots, and cells of doubling width out to `reach` beyond them or to the bound."""
 
     def tail(width: float, room: float) -> Array:
-        doublings = np.ceil(np.log2(min(reach, room) / width + 1))
-        return np.minimum(width * (2 ** np.arange(1, doublings + 1) - 1), room)
+        doublings = ceil(log2(min(reach, room) / width + 1))
+        return np.minimum(width * (2.0 ** np.arange(1, doublings + 1) - 1), room)
 
     below = tail((knots[1] - knots[0]) / 2, knots[0] - domain.lower)
     above = tail((knots[-1] - knots[-2]) / 2, domain.upper - knots[-1])

@@ -116,5 +116,5 @@ def _bulk(lower: Array, upper: Array, count: Array, mirror: float | None) -> Fra
 
 
 def _quantile(values: Array, share: Array, p: float) -> float:
-    order = np.argsort(values)
-    return float(np.interp(p, np.cumsum(share[order]) - share[order] / 2, values[order]))
+    share = share[order := values.argsort()]
+    return float(np.interp(p, share.cumsum() - share / 2, values[order]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,11 @@ SHAPES = (
 )
 
 
+@cache
+def _membership(base: str, *names: str) -> Array:
+    return np.isin(names, base.split())
+
+
 class Contest:
     """Fits every shape that the bounds allow, on `basis`, integrating over the knots of `judged`."""
 
@@ -54,7 +60,7 @@ class Contest:
         self.amplitude, self.length, odds, near = np.array([(*shape[3:], nearness[shape.bounds]) for shape in tried]).T
         named = base_columns(basis.sites, sample, layout)
         base = np.array(list(named.values())).T
-        free = np.array([[name in shape.base.split() for name in named] for shape in tried]) & base.any(axis=0)
+        free = np.array([_membership(shape.base, *named) for shape in tried]) & base.any(axis=0)
         used = free.any(axis=0)
         waves, frequency = basis.waves(int(0.55 * len(basis.knots)))
         self._free, self._columns = free[:, used], np.concatenate([base[:, used], waves], axis=1)
@@ -79,7 +85,7 @@ class Contest:
             self._start(scale, ridge), lambda value, gain: (gain < 4e-3) | (value - 30 * gain > value.min() + 20)
         )
         # Laplace's approximation integrates over the waves.
-        pivots = np.diagonal(np.linalg.cholesky(positive_definite(optima.hessians)), axis1=1, axis2=2)
+        pivots = np.linalg.cholesky(positive_definite(optima.hessians)).diagonal(axis1=1, axis2=2)
         occam = np.log(pivots[:, self._free.shape[1] :]).sum(axis=1)
         return (optima.w * scale) @ self._columns.T + optima.log_areas, self._prior - optima.values - occam
 
