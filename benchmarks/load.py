@@ -118,17 +118,19 @@ def main() -> None:
         alone = np.quantile(analysts[0].work(options.seconds), 0.95, axis=0)
         runner = Analyst(server, "runner", "benchmarks")
         runner.run_sandia()
-        working = [pool.submit(each.work, options.seconds) for each in analysts]
+        working, finished = [pool.submit(each.work, options.seconds) for each in analysts], 0
         while not all(each.done() for each in working):
             time.sleep(2.5)  # as often as the page refreshes itself
-            progress = runner.progress()
+            if runner.progress().startswith("Finished"):  # start again, so that the load never lifts
+                finished += 1
+                runner.run_sandia()
         together = np.quantile(np.concatenate([each.result() for each in working]), 0.95, axis=0)
         for name, one, many in zip(("Curve follows", "Release is saved"), alone, together, strict=True):
             print(
                 f"{name}, 95th percentile: {1000 * one:.0f} ms alone, {1000 * many:.0f} ms under load,"
                 f" ×{many / one:.2f}"
             )
-        print(f"Sandia's study at the end: {progress}. Memory: {megabytes(server):.0f} MB")
+        print(f"Sandia's studies finished meanwhile: {finished}. Memory: {megabytes(server):.0f} MB")
         for move in range(1, options.reruns // 2 + 1):
             analysts[move % 10].move()
             if move % (options.reruns // 10) == 0:

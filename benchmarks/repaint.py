@@ -48,10 +48,10 @@ def latency(page: Page, act: list, pause: int = 900) -> float:
     return float(np.median(times))
 
 
-def key_presses(page: Page) -> float:
+def key_presses(page: Page, count: int = 15) -> float:
     slider = page.get_by_role("slider", name=SLIDER)
     slider.focus()
-    return latency(page, [lambda: page.keyboard.press("ArrowLeft")] * 15)
+    return latency(page, [lambda: page.keyboard.press("ArrowLeft")] * count)
 
 
 def drag_rate(page: Page) -> float:
@@ -112,5 +112,6 @@ def measure(small_csv: bytes, large_csv: bytes) -> None:
             bind_the_mean(page, "2.4")
             small_press = key_presses(page)
             show("Upload a million rows", upload(page, Path(folder, "large.csv"), large_csv))
-            bind_the_mean(page, "2.9")
-            show("Slider to repaint, a million rows | 15 rows", key_presses(page), small_press)
+            for bound in ("2.95", "1.8"):  # the sample mean is 3.000 ± 0.002
+                bind_the_mean(page, bound)
+                show(f"Slider to repaint, a million rows, from {bound} | 15 rows", key_presses(page, 7), small_press)
