@@ -1,10 +1,13 @@
-"""What the app adds to Streamlit's web server: Plotly's script, a browser's identity, and logs free of data."""
+"""What the app adds to Streamlit's web server: Plotly's script, a browser's identity, short pauses and clean logs."""
 
 from __future__ import annotations
 
+import gc
 import logging
 import secrets
 import traceback
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
@@ -62,6 +65,12 @@ def _on_error(error: Exception) -> bool:
     return True
 
 
+@asynccontextmanager
+async def _lifespan(_: object) -> AsyncIterator[None]:
+    gc.freeze()  # or each full collection walks every imported module, and stalls all users for a tenth of a second
+    yield
+
+
 def options() -> dict[str, Any]:
     """Keywords for `st.App`."""
     logging.setLogRecordFactory(_without_data)
@@ -70,4 +79,9 @@ def options() -> dict[str, Any]:
     script = Route(
         "/{base:path}plotly.min.js", lambda _: FileResponse(PLOTLY_JS, headers={"cache-control": "max-age=86400"})
     )
-    return {"routes": [script], "middleware": [Middleware(_with_browser_id)], "on_script_error": _on_error}
+    return {
+        "routes": [script],
+        "middleware": [Middleware(_with_browser_id)],
+        "lifespan": _lifespan,
+        "on_script_error": _on_error,
+    }
