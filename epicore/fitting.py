@@ -22,8 +22,9 @@ from .estimate import Estimate
 from .judgement import imagined_sample
 from .mesh import Mesh
 from .observations import Array, Observations, Tally
-from .problem import Problem, Unreachable
+from .problem import Answer, Problem, Unreachable
 from .sample import Domain, Sample
+from .spline import Basis, subdivide
 from .statements import LogConcave, Statement, Symmetric
 
 Smoothing = float | Literal["auto"]
@@ -160,16 +161,23 @@ class Fitter:
         else:
             space = spaces.plain(self.sample, landmarks, self.mesh, effort)
         margin = 0 if effort or self.domain.mirror is not None else 1e-6
-        try:
-            answer = Problem(self.sample, space, self.all_conditions, margin).solve(thorough)
-        except Unreachable:
-            return None
+        for _ in range(2):
+            try:
+                answer = Problem(self.sample, space, self.all_conditions, margin).solve(thorough)
+            except Unreachable:
+                break
+            if self.meets(estimate := self._estimate(space.basis, answer, built_in)):
+                return estimate
+            # The solver's quadrature was too coarse. Refine only that, since more effort would change the answer.
+            space = replace(space, edges=subdivide(space.edges, np.full(len(space.edges) - 1, 3)), start=answer.w)
+        return None
+
+    def _estimate(self, basis: Basis, answer: Answer, built_in: tuple[bool, ...]) -> Estimate:
         pulls = iter(answer.binding)
         binding = tuple(
             any([shapes, *(next(pulls) for _ in own)]) for shapes, own in zip(built_in, self._conditions, strict=True)
         )
         strain = answer.strain if self.smoothing and len(self.observations) else 0.0
-        estimate = Estimate(
-            space.basis, answer.coefficients, frame, self.domain, self.statements, binding, answer.cost, strain
+        return Estimate(
+            basis, answer.coefficients, self.sample.frame, self.domain, self.statements, binding, answer.cost, strain
         )
-        return estimate if self.meets(estimate) else None

@@ -40,6 +40,7 @@ class Answer(NamedTuple):
     binding: list[bool]
     cost: float
     strain: float
+    w: Array
 
 
 class Unreachable(Exception):
@@ -82,6 +83,7 @@ class Problem:
             [index in binding for index in range(len(peaks))],
             best.objective,
             best.objective - float(space.ridge @ best.w**2) / 2,
+            best.w,
         )
 
     def _one_peak(self, w: Array, valleys: Array, thorough: bool) -> Solution:

@@ -171,3 +171,9 @@ def test_the_plain_estimator_meets_heights_crowded_into_one_segment():
     heights = [ec.DensityAt(x, truth.pdf(x), truth.pdf(x)) for x in places]
     estimate = ec.fit([*places, 2, 4, 25], [ec.Support(lower=0), ec.Unimodal(), *heights], smoothing=0)
     assert estimate.pdf(places) == pytest.approx(truth.pdf(places), rel=1e-4)
+
+
+def test_the_spread_grows_steadily_as_a_mean_is_dragged_away_from_a_huge_sample():
+    data = ec.Observations.of(np.random.default_rng(1).gamma(3, size=10**6))
+    spreads = np.array([ec.fit(data, [ec.Mean(upper=bound)]).std() for bound in (2, 1.8, 1.6, 1.4)])
+    assert spreads[1:] == pytest.approx(spreads[:-1], rel=0.15)
