@@ -23,7 +23,7 @@ class Bundle:
         self._coefficients = coefficients - coefficients.min(axis=0)
         gentlest = np.abs(self._basis.slopes(coefficients)[[0, -1]]).min() + 1e-12
         edges = with_tails(self._basis.knots, Domain(*self._frame.z(np.array(self._support))), 30 / gentlest)
-        self._edges = subdivide(edges, np.full(len(edges) - 1, 4.0))
+        self._edges = subdivide(edges, 4)
         nodes, weights = nodes_between(self._edges[:-1], self._edges[1:], 3)
         mass = weights.ravel() * np.exp(-self._s(nodes.ravel()))
         self._area = mass.sum(axis=1, keepdims=True)

@@ -169,7 +169,7 @@ class Fitter:
             if self.meets(estimate := self._estimate(space.basis, answer, built_in)):
                 return estimate
             # The solver's quadrature was too coarse. Refine only that, since more effort would change the answer.
-            space = replace(space, edges=subdivide(space.edges, np.full(len(space.edges) - 1, 3)), start=answer.w)
+            space = replace(space, edges=subdivide(space.edges, 3), start=answer.w)
         return None
 
     def _estimate(self, basis: Basis, answer: Answer, built_in: tuple[bool, ...]) -> Estimate:

@@ -93,7 +93,7 @@ def about(baseline: Baseline, landmarks: list[Landmark], mesh: Mesh, effort: int
     )
 
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
-    pieces = np.full(len(edges) - 1, (1 + effort) * np.ceil(20 / len(basis.knots)))
+    pieces = (1 + effort) * np.ceil(20 / len(basis.knots))
     return Space(basis, origin, columns, ridge, guards, subdivide(edges, pieces), start, anchor)
 
 
@@ -118,6 +118,6 @@ def plain(sample: Sample, landmarks: list[Landmark], mesh: Mesh, effort: int) ->
     matrix = np.concatenate([bends, -bends, tails])
     limits = np.concatenate([np.full(2 * len(bends), -PLAIN_CURVATURE * 6**effort), np.full(len(tails), floor)])
     edges = with_tails(basis.knots, sample.domain, 30 / floor)
-    edges = subdivide(edges, np.full(len(edges) - 1, 2.0 * (1 + effort)))
+    edges = subdivide(edges, 2 * (1 + effort))
     ridge, start = np.full(len(columns), 1e-7), np.zeros(len(columns))
     return Space(basis, origin, columns, ridge, Rows(matrix, limits - matrix @ origin), edges, start, anchor=None)

@@ -67,7 +67,7 @@ def quadrature(edges: Array, order: int, breaks: Array | None = None) -> tuple[A
     return nodes.ravel(), weights.ravel()
 
 
-def subdivide(edges: Array, pieces: Array) -> Array:
-    """Cut each cell evenly into its number of `pieces`."""
-    position = np.concatenate([[0.0], np.cumsum(pieces)])
+def subdivide(edges: Array, pieces: Array | float) -> Array:
+    """Cut each cell evenly into `pieces`: one number for all, or one for each."""
+    position = np.concatenate([[0.0], np.cumsum(np.full(len(edges) - 1, pieces))])
     return np.interp(np.arange(position[-1] + 1), position, edges)
